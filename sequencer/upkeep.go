@@ -45,6 +45,7 @@ func (o *term) upkeep(ctx context.Context) {
 		job("clear what removed messages have left", upkeepInterval, o.clearLeftovers),
 		job("end silent streams", choreInterval, o.endSilentStreams),
 		job("index conversations by their meta", upkeepInterval, o.makeFacets),
+		job("count the replies of format 1", choreInterval, func(ctx context.Context) error { return o.db.CountOldThreads(ctx, o.began) }),
 		job("erase users", upkeepInterval, o.erase),
 		job("remove users from the tenants that they have lost", upkeepInterval, o.auditing(o.db.TenantAudits, o.auditTenants)),
 		job("copy blocks between a pair's dms", upkeepInterval, o.auditing(o.db.BlockAudits, o.auditBlocks)))

@@ -133,7 +133,7 @@ func (r *Reader) Message(ctx context.Context, conv string, who protocol.Actor, s
 }
 
 // Text returns the event of a message that is not deleted, with its content as it now stands.
-// Unlike Message, it counts no replies or reactions, of which an announcement may have one from every reader.
+// Unlike Message, it counts no reactions, of which an announcement may have one from every reader.
 func (r *Reader) Text(ctx context.Context, conv string, who protocol.Actor, seq int64) (*protocol.Event, error) {
 	w, _, err := r.enter(ctx, conv, who)
 	if err != nil {

@@ -26,6 +26,7 @@ func readParts() map[string]string {
 		"event_columns": postgres.EventColumns, "message_columns": postgres.MessageColumns, "shared_columns": postgres.SharedColumns,
 		"read_seq": postgres.ReadSeq, "current_edit": postgres.CurrentEdit, "in_dm": postgres.InDM, "current_content": postgres.CurrentContent,
 		"sent_streaming": postgres.SentStreaming, "ends_stream": postgres.EndsStream, "interrupts": postgres.Interrupts,
+		"uncounted_reply": postgres.UncountedReply,
 	}
 	names, _ := fs.Glob(sqlFiles, "sql/*.sql") // The pattern is sound.
 	for _, name := range names {

@@ -112,3 +112,7 @@ const FileNames = `CASE WHEN e.files IS NULL THEN '' ELSE (
 
 // SearchBlock is how many seqs share a row of the search index.
 const SearchBlock = 32
+
+// UncountedReply holds for the replies that come after c, a thread's row of reply_counts, which may be null.
+// It compares the kind and the seq as a pair so that only the index by target can find them.
+const UncountedReply = "target > 0 AND (kind, seq) > ('msg', COALESCE(c.counted_seq, 0)) AND kind <= 'msg'"

@@ -67,7 +67,10 @@ ALTER TABLE partitions
     ADD epoch   bigint  NOT NULL DEFAULT 0,
     ADD inherited_count bigint NOT NULL DEFAULT 0, -- The event_count that it began with, if a split made it.
     -- Not history: whether this database has the partition's rows. See postgres.Holding.
-    ADD holding text    NOT NULL DEFAULT 'kept';
+    ADD holding text    NOT NULL DEFAULT 'kept',
+    -- Not history: the long threads of format 1 are in reply_counts through this one. Null means all of them.
+    ADD counted_conv text COLLATE "C" DEFAULT '',
+    ADD counted_root bigint NOT NULL DEFAULT 0;
 
 -- Its commits write events after partitions, so this is locked later.
 ALTER TABLE events ADD files text; -- A JSON array.
@@ -190,6 +193,15 @@ CREATE TABLE pins (
     pinned_seq bigint NOT NULL, -- The event that pinned it.
     PRIMARY KEY (conv_id, seq)
 );
+
+-- Not history: how many of a message's replies are live, of those through some seq.
+CREATE TABLE reply_counts (
+    conv_id     text COLLATE "C" NOT NULL,
+    seq         bigint NOT NULL, -- The thread's root.
+    counted_seq bigint NOT NULL,
+    replies     bigint NOT NULL,
+    PRIMARY KEY (conv_id, seq)
+) WITH (fillfactor = 85);
 
 -- The body so far of each message that is streaming, a few hundred bytes in a row.
 CREATE TABLE chunks (

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/natter-chat/natter/internal/command"
 	"github.com/natter-chat/natter/internal/postgres"
 	"github.com/natter-chat/natter/internal/protocol"
 	"github.com/natter-chat/natter/sequencer/rules"
@@ -47,6 +48,9 @@ func (db Store) Commit(ctx context.Context, from, to postgres.Checkpoint, c *rul
 	w := &writer{Batch: b, partition: from.Partition}
 	for _, effect := range c.Effects {
 		effect(w)
+	}
+	if to.Format > command.FirstFormat {
+		w.countNewReplies(c.Events)
 	}
 	if to.Epoch != from.Epoch {
 		w.place(from, to)

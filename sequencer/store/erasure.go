@@ -23,6 +23,7 @@ func (w *writer) EraseEvents(who rules.MemberKey, seqs []int64) {
 			AND emoji = replace(own.detail::json ->> 'emoji', U&'\FE0F', '') COLLATE "C")
 		FROM `+ownEvents+` AND kind = 'react'))`, who.Conv, who.User, seqs)
 	const messages = "SELECT seq FROM " + ownEvents + " AND kind = 'msg'"
+	w.uncountReplies(messages, who.Conv, who.User, seqs)
 	w.detach(messages, true, who.Conv, who.User, seqs)
 	w.dropCopies(messages, who.Conv, who.User, seqs)
 	w.markBlocksStale(messages, who.Conv, who.User, seqs)

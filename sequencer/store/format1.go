@@ -15,7 +15,7 @@ const purgeStep = 5000
 var (
 	attachedTables = slices.Concat(perMessage, []string{"reactions"})
 	// seqTables has events last, since a purge measures its step from them.
-	seqTables = slices.Concat(attachedTables, []string{"events"})
+	seqTables = slices.Concat(attachedTables, []string{"reply_counts", "events"})
 )
 
 // liftTimeout lets the commit take as long as it needs. It can't be split, and would fail alike at every attempt.
@@ -26,6 +26,7 @@ func (w *writer) liftTimeout() {
 
 func (w *writer) BlankMessageAtOnce(m rules.MessageKey) {
 	w.liftTimeout()
+	w.uncountReplies(oneMessage, m.Conv, m.Seq)
 	w.Exec("UPDATE events SET "+blank+" WHERE conv_id = $1 AND seq = $2", m.Conv, m.Seq)
 	w.Exec("UPDATE events SET "+blank+" WHERE conv_id = $1 AND target = $2 AND target > 0 AND kind = 'edit'", m.Conv, m.Seq)
 	for _, table := range attachedTables {
@@ -64,6 +65,7 @@ func (w *writer) EraseMemberAtOnce(who rules.MemberKey) {
 	const messages = "SELECT seq FROM events WHERE sender = $2 AND conv_id = $1 AND kind = 'msg'"
 	const theirs = "ANY (ARRAY(" + messages + "))"
 	w.liftTimeout()
+	w.uncountReplies(messages, who.Conv, who.User)
 	w.markBlocksStale(messages, who.Conv, who.User)
 	for _, table := range attachedTables {
 		w.Exec("DELETE FROM "+table+" WHERE conv_id = $1 AND seq = "+theirs, who.Conv, who.User)

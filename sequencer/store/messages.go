@@ -19,9 +19,13 @@ func (w *writer) SetReaction(r rules.ReactionKey, spelling string, on bool) {
 	w.Exec("DELETE FROM reactions WHERE conv_id = $1 AND seq = $2 AND emoji = $3 AND user_id = $4", r.Conv, r.Seq, r.Emoji, r.User)
 }
 
+// oneMessage selects the seq $2, for what takes a query.
+const oneMessage = "SELECT $2::bigint AS seq"
+
 func (w *writer) BlankMessage(m rules.MessageKey) {
+	w.uncountReplies(oneMessage, m.Conv, m.Seq)
 	w.Exec("UPDATE events SET "+blank+" WHERE conv_id = $1 AND seq = $2", m.Conv, m.Seq)
-	w.detach("SELECT $2::bigint AS seq", false, m.Conv, m.Seq)
+	w.detach(oneMessage, false, m.Conv, m.Seq)
 }
 
 // editsOf selects, in order, the edits of the message l of the conversation $1 that are still to be emptied.

@@ -9,7 +9,9 @@ import (
 
 func (w *writer) ExpireEvents(first rules.MessageKey, last int64) {
 	w.noteLastExpired(first.Conv, last)
-	w.Exec("DELETE FROM events WHERE conv_id = $1 AND seq BETWEEN $2 AND $3", first.Conv, first.Seq, last)
+	for _, table := range []string{"events", "reply_counts"} { // A root expires before its replies, so no count falls.
+		w.Exec("DELETE FROM "+table+" WHERE conv_id = $1 AND seq BETWEEN $2 AND $3", first.Conv, first.Seq, last)
+	}
 	const expired = "SELECT generate_series($2::bigint, $3::bigint) AS seq"
 	w.detach(expired, false, first.Conv, first.Seq, last)
 	w.dropCopies(expired, first.Conv, first.Seq, last)
@@ -33,7 +35,7 @@ func (w *writer) PurgeRows(conv string) {
 	left := []string{"EXISTS (SELECT FROM files WHERE conv_id = $1 AND stage <> 'dropped')"}
 	for _, t := range perConversation {
 		w.Exec("DELETE FROM "+t.table+" WHERE ctid = ANY (ARRAY(SELECT ctid FROM "+t.table+" WHERE conv_id = $1 ORDER BY "+t.key+" LIMIT $2))", conv, rules.StepRows)
-		if t.table != "search_blocks" { // It is no function of the log, and has fewer rows than events.
+		if t.table != "search_blocks" && t.table != "reply_counts" { // These are no function of the log, and have fewer rows than events.
 			left = append(left, "EXISTS (SELECT FROM "+t.table+" WHERE conv_id = $1)")
 		}
 	}

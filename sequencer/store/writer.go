@@ -22,7 +22,7 @@ var (
 	perConversation = []struct{ table, key string }{
 		{"search_blocks", "first_seq"}, {"mentions", "seq, user_id"}, {"reactions", "seq, emoji, user_id"}, {"leftovers", "seq"},
 		{"report_copies", "seq, version"}, {"pins", "seq"}, {"chunks", "seq, page"}, {"invites", "hash"},
-		{"imported_keys", "client_msg_id"}, {"members", "user_id"}, {"events", "seq"},
+		{"imported_keys", "client_msg_id"}, {"reply_counts", "seq"}, {"members", "user_id"}, {"events", "seq"},
 	}
 	// With those, these are all that a shard deletes of a partition that it has given up.
 	outlivePurge = []string{"reports", "block_audits", "facets", "files"}

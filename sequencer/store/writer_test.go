@@ -28,7 +28,7 @@ func TestEveryTableOfAConversationIsCleanedUp(t *testing.T) {
 	if got, want := slices.Sorted(slices.Values(purged)), tablesWith("conv_id"); !slices.Equal(got, want) {
 		t.Errorf("a purge empties %q, and a conversation has rows in %q", got, want)
 	}
-	removed := slices.Concat(perMessage, []string{"events", "files", "leftovers", "reactions", "report_copies"}) // These have steps of their own.
+	removed := slices.Concat(perMessage, []string{"events", "files", "leftovers", "reactions", "reply_counts", "report_copies"}) // These have steps of their own.
 	if got, want := slices.Sorted(slices.Values(removed)), tablesWith("conv_id", "seq"); !slices.Equal(got, want) {
 		t.Errorf("a message's removal reaches %q, and it has rows in %q", got, want)
 	}

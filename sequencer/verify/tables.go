@@ -18,8 +18,8 @@ const (
 
 // notHistory is the tables and columns that are no function of the log. All others are compared, so a new one can't be forgotten.
 var notHistory = []string{
-	"outbox", "outbox_readers", "search_blocks", "stale_search_blocks", "facets", "installation", "natter_migrations",
-	"partitions.owner", "partitions.holding", "partitions.shard", "revocations.noticed_at", "conversations.facets",
+	"outbox", "outbox_readers", "search_blocks", "stale_search_blocks", "facets", "reply_counts", "installation", "natter_migrations",
+	"partitions.owner", "partitions.holding", "partitions.shard", "partitions.counted_conv", "partitions.counted_root", "revocations.noticed_at", "conversations.facets",
 }
 
 // table is one of Natter's, as the catalog has it.

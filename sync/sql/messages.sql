@@ -1,10 +1,17 @@
+-- name: reply_count
+-- The stored count of a message e's live replies, plus those that came after it. A message with none costs one probe.
+CASE WHEN (SELECT seq FROM events WHERE conv_id = e.conv_id AND target = e.seq AND target > 0 AND kind = 'msg' LIMIT 1) IS NULL THEN 0 ELSE (
+    SELECT COALESCE(c.replies, 0) + (
+        SELECT count(*) FROM events WHERE conv_id = e.conv_id AND target = e.seq AND {{uncounted_reply}} AND NOT deleted)
+    FROM (SELECT) one LEFT JOIN reply_counts c ON c.conv_id = e.conv_id AND c.seq = e.seq) END
+
 -- name: as_they_stand
--- The columns of a message e as it now stands, given current_edit. Edits, replies and reactions are looked up,
+-- The columns of a message e as it now stands, given current_edit. Edits and reactions are looked up,
 -- not kept in the message's row, so they can't drift from the events. A deleted message's may not all be gone yet.
 {{message_columns}}, CASE WHEN {{ends_stream}} THEN 0 ELSE COALESCE(edit.ts, 0) END,
 {{sent_streaming}} AND edit.seq IS NULL AND NOT e.deleted, {{interrupts}} AND NOT e.deleted,
 (SELECT seq FROM pins WHERE conv_id = e.conv_id AND seq = e.seq) IS NOT NULL,
-(SELECT count(*) FROM events WHERE conv_id = e.conv_id AND target = e.seq AND target > 0 AND kind = 'msg' AND NOT deleted),
+{{reply_count}},
 (SELECT json_agg(json_build_object('emoji', spelling, 'count', n) ORDER BY n DESC, spelling) FROM (
     SELECT max(spelling) AS spelling, count(*) AS n FROM reactions
     WHERE conv_id = e.conv_id AND seq = e.seq AND NOT e.deleted GROUP BY emoji) tally)

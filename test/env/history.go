@@ -8,8 +8,8 @@ import (
 
 // notHistory is the tables and columns that are no function of the log. All others are compared, so a new one can't be forgotten.
 var notHistory = []string{
-	"outbox", "outbox_readers", "search_blocks", "stale_search_blocks", "facets", "installation", "natter_migrations",
-	"partitions.owner", "revocations.noticed_at", "conversations.facets",
+	"outbox", "outbox_readers", "search_blocks", "stale_search_blocks", "facets", "reply_counts", "installation", "natter_migrations",
+	"partitions.owner", "partitions.counted_conv", "partitions.counted_root", "revocations.noticed_at", "conversations.facets",
 }
 
 // selectHistory gives each table's name, a query for its history, and the condition that a row is in the partition p.

@@ -6,6 +6,7 @@ owners AS (
     UNION SELECT conv_id FROM mentions WHERE conv_id >= $1 AND conv_id < $2
     UNION SELECT conv_id FROM imported_keys WHERE conv_id >= $1 AND conv_id < $2
     UNION SELECT conv_id FROM files WHERE conv_id >= $1 AND conv_id < $2 AND stage <> 'dropped'
+    UNION SELECT conv_id FROM reply_counts WHERE conv_id >= $1 AND conv_id < $2
     UNION SELECT conv_id FROM pins WHERE conv_id >= $1 AND conv_id < $2
     UNION SELECT conv_id FROM chunks WHERE conv_id >= $1 AND conv_id < $2
     UNION SELECT conv_id FROM report_copies WHERE conv_id >= $1 AND conv_id < $2

@@ -81,6 +81,7 @@ var damages = []damage{
 	{name: "a reaction added", sql: fmt.Sprintf("INSERT INTO reactions VALUES ($1, %d, '👍', 'ben', '👍')", SampleRoot)},
 	{name: "mentions deleted", sql: "DELETE FROM mentions WHERE conv_id = $1"},
 	{name: "a mention from before an edit", sql: "UPDATE mentions SET user_id = 'ana'" + event(SampleReply)},
+	{name: "a count of replies", sql: "UPDATE reply_counts SET replies = 2" + event(SampleRoot)},
 	{name: "search blocks deleted", sql: "DELETE FROM search_blocks WHERE conv_id = $1"},
 	{name: "search blocks zeroed", sql: "UPDATE search_blocks SET words = words # words WHERE conv_id = $1"},
 	{name: "invites deleted", needs: wholeLife, admits: "invites", sql: "DELETE FROM invites WHERE conv_id = $1"},
