@@ -86,6 +86,7 @@ lint: setup-node lint-go lint-web
 lint-go: $(GOLANGCI)
 	$(RELEASE_ENV) go vet -tags $(TAGS) $(PACKAGES)
 	$(RELEASE_ENV) $(GOLANGCI) run --build-tags $(TAGS) $(PACKAGES)
+	cd test/tools && $(RELEASE_ENV) "$(CURDIR)/$(GOLANGCI)" run ./...
 
 # Also fails if web/static is stale.
 lint-web: $(NODE_MODULES)

@@ -10,6 +10,7 @@ import (
 	"github.com/natter-chat/natter/internal/fair"
 	"github.com/natter-chat/natter/internal/protocol"
 	"github.com/natter-chat/natter/internal/respond"
+	"github.com/natter-chat/natter/internal/tracing"
 )
 
 const (
@@ -54,7 +55,7 @@ func (s *Service) serve(op *operation, w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Service) answer(op *operation, w http.ResponseWriter, r *http.Request) (_ reply, body []byte, _ error) {
-	ctx, cancel := context.WithTimeout(r.Context(), callTimeout)
+	ctx, cancel := context.WithTimeout(tracing.ParentOf(r.Header).Into(r.Context()), callTimeout)
 	defer cancel()
 	caller, err := s.Access.Identify(ctx, r.Header)
 	if err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/natter-chat/natter/internal/metrics"
 	"github.com/natter-chat/natter/internal/protocol"
 	"github.com/natter-chat/natter/internal/respond"
+	"github.com/natter-chat/natter/internal/tracing"
 )
 
 // maxRequests bounds the NATS requests in hand. More are refused at once.
@@ -91,7 +92,7 @@ func (q *requests) close() {
 }
 
 func (s *Service) respond(ctx context.Context, op *operation, r micro.Request) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(tracing.ParentOf(r.Headers()).Into(ctx), callTimeout)
 	defer cancel()
 	claim := s.Memory.NewClaim(cancelOnDrop(cancel))
 	defer claim.Release()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/natter-chat/natter/internal/command"
 	"github.com/natter-chat/natter/internal/loop"
+	"github.com/natter-chat/natter/internal/tracing"
 )
 
 const (
@@ -69,6 +70,7 @@ func (s *Service) relay(ctx context.Context) error {
 				return err
 			}
 			message := systemMessage{conv: s.systemConv(e.Subject()), at: e.Position, payload: e.Data(), id: e.Headers().Get(jetstream.MsgIDHeader), remove: e.Ack}
+			message.trace = tracing.ParentOf(e.Headers())
 			q := queues[m.Of(message.conv)]
 			for q.full() && s.Appender.Writable(message.conv) && loop.Sleep(ctx, 5*time.Millisecond) {
 				continue // It will soon have room.
@@ -223,7 +225,7 @@ func (s *Service) relayLeft(ctx context.Context, q *relayQueue, seqs []uint64) e
 		}
 		messages, bytes = append(messages, systemMessage{
 			conv: s.systemConv(m.Subject), at: command.Position{Seq: seq, Time: m.Time.UnixNano()}, payload: m.Data,
-			id: m.Header.Get(jetstream.MsgIDHeader), remove: func() error { return q.stream.DeleteMsg(ctx, seq) },
+			id: m.Header.Get(jetstream.MsgIDHeader), trace: tracing.ParentOf(m.Header), remove: func() error { return q.stream.DeleteMsg(ctx, seq) },
 		}), bytes+len(m.Data)
 		if bytes >= relayBytes {
 			if err := s.relayAll(ctx, q, messages); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/natter-chat/natter/internal/metrics"
 	"github.com/natter-chat/natter/internal/protocol"
 	"github.com/natter-chat/natter/internal/submit"
+	"github.com/natter-chat/natter/internal/tracing"
 )
 
 // headerRoom is left for a dead letter's headers within NATS's limit on a message.
@@ -25,6 +26,7 @@ type systemMessage struct {
 	at      command.Position
 	id      string // Its Nats-Msg-Id, if any.
 	payload []byte
+	trace   tracing.Parent
 	remove  func() error // Takes it out of the stream.
 }
 
@@ -69,7 +71,7 @@ func (s *Service) submitSystem(ctx context.Context, m systemMessage, key string)
 			return err
 		}
 	}
-	_, err = s.Submitter.Do(ctx, submit.Write{Command: cmd, Actor: actor, Trusted: true, Refusal: refusal})
+	_, err = s.Submitter.Do(m.trace.Into(ctx), submit.Write{Command: cmd, Actor: actor, Trusted: true, Refusal: refusal})
 	return err
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/natter-chat/natter/internal/protocol"
 	"github.com/natter-chat/natter/internal/respond"
 	"github.com/natter-chat/natter/internal/submit"
+	"github.com/natter-chat/natter/internal/tracing"
 )
 
 const (
@@ -48,7 +49,7 @@ func (s *Service) serveUpload(w http.ResponseWriter, r *http.Request) {
 		c := newCall(caller)
 		conn.Admit(c.owner(), cancel)
 		conn.Add(transferBytes + len(r.URL.RawQuery)*queryByteCost)
-		file, err = s.upload(ctx, c, w, r)
+		file, err = s.upload(tracing.ParentOf(r.Header).Into(ctx), c, w, r)
 	}
 	if !conn.Stands() && err != nil {
 		err = fair.ErrMemory

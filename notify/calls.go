@@ -14,6 +14,7 @@ import (
 	"github.com/natter-chat/natter/internal/command"
 	"github.com/natter-chat/natter/internal/loop"
 	"github.com/natter-chat/natter/internal/protocol"
+	"github.com/natter-chat/natter/internal/tracing"
 	layout "github.com/natter-chat/natter/nats"
 )
 
@@ -28,7 +29,9 @@ func (s *Service) callWebhook(ctx context.Context, pauses []time.Duration) {
 	s.work(ctx, s.Bus.EventStream(), jetstream.ConsumerConfig{Durable: layout.WebhookConsumer}, func(ctx context.Context, m jetstream.Msg, attempt uint64) time.Duration {
 		var e protocol.Event
 		_ = protocol.Unmarshal(m.Data(), &e) // Only the feed writes here.
-		r, _ := s.webhook.post(ctx, command.EventID(&e), m.Data())
+		traced, endSpan := tracing.Webhook(ctx, tracing.ParentOf(m.Headers()), attempt)
+		r, status := s.webhook.post(traced, command.EventID(&e), m.Data())
+		endSpan(status)
 		if r.count("webhook"); r.verdict == delivered {
 			return 0
 		}

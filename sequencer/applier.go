@@ -11,6 +11,7 @@ import (
 	"github.com/natter-chat/natter/internal/command"
 	"github.com/natter-chat/natter/internal/postgres"
 	"github.com/natter-chat/natter/internal/protocol"
+	"github.com/natter-chat/natter/internal/tracing"
 	"github.com/natter-chat/natter/sequencer/rules"
 	"github.com/natter-chat/natter/sequencer/store"
 )
@@ -25,6 +26,7 @@ type Store interface {
 type Entry struct {
 	Position command.Position
 	Data     []byte
+	Trace    tracing.Parent // From its header. No decision may depend on it.
 }
 
 // ErrLoss means that the log lacks entries that the database never got.

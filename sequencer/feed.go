@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/natter-chat/natter/internal/metrics"
 	"github.com/natter-chat/natter/internal/postgres"
 	"github.com/natter-chat/natter/internal/protocol"
+	"github.com/natter-chat/natter/internal/tracing"
 )
 
 const (
@@ -26,9 +28,10 @@ const (
 )
 
 type feeder struct {
-	bus *cluster.Bus
-	db  *postgres.DB
-	at  postgres.Checkpoint
+	bus    *cluster.Bus
+	db     *postgres.DB
+	at     postgres.Checkpoint
+	traces *traces
 	// wary holds until the outbox is first empty. After a replay it is full of events that the stream has had.
 	wary bool
 }
@@ -38,7 +41,7 @@ type feeder struct {
 // It reads the outbox, and moves its own checkpoint only once the stream has the events. So each gets there
 // at least once, and in order within its conversation, even if the sequencer dies just after the commit.
 func (o *term) feed(ctx context.Context) {
-	f := &feeder{bus: o.Bus, db: o.db.DB, at: o.began, wary: true}
+	f := &feeder{bus: o.Bus, db: o.db.DB, at: o.began, traces: &o.traces, wary: true}
 	for alive := true; alive; alive = loop.Sleep(ctx, passPause) && o.committed.Wait(ctx) {
 		loop.Retry(ctx, o.Log, "feed events", func(ctx context.Context) error {
 			for {
@@ -85,6 +88,7 @@ func (f *feeder) publishAll(ctx context.Context, convs map[string][]*protocol.Ev
 			return err
 		}
 	}
+	traced := f.traces.take(convs)
 	g, ctx := errgroup.WithContext(ctx)
 	g.SetLimit(publishers)
 	for conv, events := range convs {
@@ -95,7 +99,7 @@ func (f *feeder) publishAll(ctx context.Context, convs map[string][]*protocol.Ev
 			}
 			// One at a time, so that none can land ahead of one that failed.
 			for ; len(events) > 0 && err == nil; events = events[1:] {
-				err = f.publish(ctx, subject, events[0])
+				err = f.publish(ctx, subject, events[0], traced[events[0]])
 			}
 			return err
 		})
@@ -103,10 +107,11 @@ func (f *feeder) publishAll(ctx context.Context, convs map[string][]*protocol.Ev
 	return g.Wait()
 }
 
-func (f *feeder) publish(ctx context.Context, subject string, e *protocol.Event) error {
+func (f *feeder) publish(ctx context.Context, subject string, e *protocol.Event, trace tracing.Parent) error {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	_, err := f.bus.JS.Publish(ctx, subject, e.Frame(), jetstream.WithMsgID(command.EventID(e)))
+	frame := e.Frame()
+	_, err := f.bus.JS.PublishMsg(ctx, &nats.Msg{Subject: subject, Data: frame, Header: trace.NATSHeader(frame, f.bus.Conn)}, jetstream.WithMsgID(command.EventID(e)))
 	if err == nil {
 		metrics.FedEvents.Inc()
 	}

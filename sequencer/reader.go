@@ -9,6 +9,7 @@ import (
 	"github.com/natter-chat/natter/internal/cmdlog"
 	"github.com/natter-chat/natter/internal/command"
 	"github.com/natter-chat/natter/internal/postgres"
+	"github.com/natter-chat/natter/internal/tracing"
 )
 
 // A batch is what has arrived, up to these bounds. Larger ones were no cheaper for a command.
@@ -35,7 +36,7 @@ func (r *reader) caughtUp() bool { return r.reached >= r.target }
 func (r *reader) batch(first cluster.Entry) []Entry {
 	entries := make([]Entry, 0, 1+len(r.Entries))
 	for e, bytes := first, 0; ; e = <-r.Entries {
-		entries = append(entries, Entry{Position: e.Position, Data: e.Data()})
+		entries = append(entries, Entry{Position: e.Position, Data: e.Data(), Trace: tracing.ParentOf(e.Headers())})
 		r.reached, bytes = e.Position.Seq, bytes+len(e.Data())
 		if len(r.Entries) == 0 || len(entries) == batchEntries || bytes >= batchBytes {
 			return entries

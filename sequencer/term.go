@@ -34,6 +34,7 @@ type term struct {
 	log      cmdlog.Log
 	applier  *Applier
 	reader   *reader
+	traces   traces
 	// committed wakes the feed.
 	committed loop.Signal
 	// caughtUp closes once the term has applied all that the log had when it began.
@@ -163,12 +164,14 @@ func (o *term) serve(ctx context.Context, typists *typists, settingsChanged <-ch
 }
 
 func (o *term) apply(ctx context.Context, entries []Entry) error {
-	began := time.Now()
+	began, traced := time.Now(), o.follow(entries)
+	defer traced.end()
 	for committed, err := range o.applier.Apply(ctx, entries) {
 		if err != nil {
 			return err
 		}
 		o.announcer.committed(committed, o.applier.At, o.hasCaughtUp())
+		traced.sent(committed)
 		if o.applier.At.Epoch != o.began.Epoch {
 			return errChanged
 		}

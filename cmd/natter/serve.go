@@ -16,6 +16,7 @@ import (
 	"github.com/natter-chat/natter/api/blob"
 	"github.com/natter-chat/natter/cmd/natter/internal/edge"
 	"github.com/natter-chat/natter/cmd/natter/internal/node"
+	"github.com/natter-chat/natter/cmd/natter/internal/otlp"
 	"github.com/natter-chat/natter/gateway"
 	"github.com/natter-chat/natter/internal/auth"
 )
@@ -93,6 +94,7 @@ func (c *serveCmd) run(ctx context.Context, config *node.Config) error {
 	}
 	heedMemoryCap()
 	defer holdBallast()()
+	defer otlp.Start(ctx, config.Name, config.Version, config.Log)()
 	return node.Run(ctx, *config)
 }
 

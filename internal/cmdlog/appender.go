@@ -17,6 +17,7 @@ import (
 	"github.com/natter-chat/natter/internal/loop"
 	"github.com/natter-chat/natter/internal/metrics"
 	"github.com/natter-chat/natter/internal/protocol"
+	"github.com/natter-chat/natter/internal/tracing"
 	layout "github.com/natter-chat/natter/nats"
 )
 
@@ -102,18 +103,18 @@ func (a *Appender) state(partition int) *partitionState {
 
 // Append never waits. It calls done exactly once, within 10 s, perhaps before it returns; done must not wait either.
 func (a *Appender) Append(cmd *command.Command, done func(command.Result)) {
-	a.AppendLate(cmd, 0, done)
+	a.AppendLate(cmd, 0, "", done)
 }
 
-// AppendLate is Append for a write that has used up some of its 10 s already.
-func (a *Appender) AppendLate(cmd *command.Command, waited time.Duration, done func(command.Result)) {
+// AppendLate is Append for a write that has used up some of its 10 s already, and that may be traced.
+func (a *Appender) AppendLate(cmd *command.Command, waited time.Duration, trace tracing.Parent, done func(command.Result)) {
 	cmd.V, cmd.Node, cmd.Ref = a.bus.Settings().Format, a.bus.ID, a.lastRef.Add(1)
 	topic, data := cmp.Or(cmd.Conv, layout.UserTopic), cmd.Encode()
 	p := pending{
 		partition: a.bus.Map().Of(cmd.ID()), bytes: len(data), deadline: time.Now().Add(answerTimeout - waited),
 		counted: cmd.Kind != command.MoveCursors, done: done,
 	}
-	if err := a.admit(cmd, p, unsent{subject: a.bus.LogSubject(p.partition, topic), data: data, ref: cmd.Ref}); err != nil {
+	if err := a.admit(cmd, p, unsent{subject: a.bus.LogSubject(p.partition, topic), data: data, ref: cmd.Ref, trace: trace}); err != nil {
 		p.answer(command.Result{Err: err})
 	}
 }

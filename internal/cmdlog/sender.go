@@ -9,6 +9,7 @@ import (
 
 	"github.com/natter-chat/natter/internal/command"
 	"github.com/natter-chat/natter/internal/metrics"
+	"github.com/natter-chat/natter/internal/tracing"
 )
 
 // maxUnsentHints is the length of the queue at which hints of typing are dropped. The windows bound the commands in it.
@@ -19,6 +20,7 @@ type unsent struct {
 	subject string
 	data    []byte
 	ref     uint64 // Zero for a hint.
+	trace   tracing.Parent
 }
 
 // send publishes what is queued, in order, until ctx ends.
@@ -42,7 +44,9 @@ func (a *Appender) publish(m unsent) {
 	}
 	// With no Nats-Msg-Id, or JetStream would swallow a retry that needs the first answer;
 	// and with no second attempt, which could overtake a later command.
-	err := a.bus.Conn.PublishRequest(m.subject, a.bus.Stored(a.bus.ID, strconv.FormatUint(m.ref, 10)), m.data)
+	err := a.bus.Conn.PublishMsg(&nats.Msg{
+		Subject: m.subject, Reply: a.bus.Stored(a.bus.ID, strconv.FormatUint(m.ref, 10)), Data: m.data, Header: m.trace.NATSHeader(m.data, a.bus.Conn),
+	})
 	if errors.Is(err, nats.ErrMaxPayload) {
 		a.finish(command.Result{Ref: m.ref, Err: errTooBig})
 	} else if err != nil {

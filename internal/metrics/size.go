@@ -26,9 +26,15 @@ func bySize(name, help string) *BySize {
 
 // Observe counts one latency. A negative one, from two hosts' clocks, counts as zero.
 func (l *BySize) Observe(members int64, d time.Duration) {
-	size := 0
+	l[sizeOf(members)].Observe(max(0, d).Seconds())
+}
+
+// SizeClass returns the label of a conversation with so many members.
+func SizeClass(members int64) string { return sizeLabels[sizeOf(members)] }
+
+func sizeOf(members int64) (size int) {
 	for size < len(sizeBounds) && members >= sizeBounds[size] {
 		size++
 	}
-	l[size].Observe(max(0, d).Seconds())
+	return size
 }

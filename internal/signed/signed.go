@@ -13,6 +13,8 @@ import (
 	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/natter-chat/natter/internal/tracing"
 )
 
 // minSecretBytes is the least that Standard Webhooks allows. With its prefix and in base64 that is 38 bytes as typed.
@@ -53,5 +55,6 @@ func (e *Endpoint) Request(ctx context.Context, id string, body []byte) (*http.R
 	req.Header.Set(standardwebhooks.HeaderWebhookID, id)
 	req.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
 	req.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	tracing.ParentIn(ctx).SetOn(req.Header)
 	return req, nil
 }

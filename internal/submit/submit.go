@@ -19,6 +19,7 @@ import (
 	"github.com/natter-chat/natter/internal/command"
 	"github.com/natter-chat/natter/internal/metrics"
 	"github.com/natter-chat/natter/internal/protocol"
+	"github.com/natter-chat/natter/internal/tracing"
 )
 
 // rightsTimeout, with the hook's, leaves a write time to commit within 10 s.
@@ -44,6 +45,8 @@ type Write struct {
 	Bytes   int           // Of the request.
 	Tokens  int           // What it counts as against the rate, if that is more than its size says.
 	Waited  time.Duration // How much of its 10 s it has used already.
+
+	trace tracing.Parent // The caller's span, and once the write has started, its own.
 }
 
 // Config is what a submitter works with.
@@ -74,6 +77,7 @@ func (s *Submitter) Idle() bool { return s.unanswered.Load() == 0 }
 // Start never waits. It gives any step that must wait to run, which keeps its caller's later writes behind that step.
 // It calls done once, within 10 s and perhaps before it returns, unless run drops the step. done must not wait.
 func (s *Submitter) Start(w Write, run func(step func(context.Context)), done func(command.Result)) {
+	w.trace, done = tracing.Write(w.trace, w.Command, done)
 	if err := s.admit(&w); err != nil {
 		done(refusal(err))
 		return
@@ -88,13 +92,19 @@ func (s *Submitter) Start(w Write, run func(step func(context.Context)), done fu
 	case w.Waited > MaxHookTimeout: // Hurrying the hook instead would let a flood through one that fails open.
 		done(refusal(errWaitedTooLong))
 	default:
-		came := time.Now().Add(-w.Waited)
-		run(func(ctx context.Context) { s.checkAndAppend(ctx, w, came, done) })
+		run(s.checkLater(w, done))
 	}
+}
+
+// checkLater is apart from Start, so that only a write which must wait is moved to the heap.
+func (s *Submitter) checkLater(w Write, done func(command.Result)) func(context.Context) {
+	came := time.Now().Add(-w.Waited)
+	return func(ctx context.Context) { s.checkAndAppend(ctx, w, came, done) }
 }
 
 // Do is Start for a caller who can wait. A refusal is a *protocol.Error.
 func (s *Submitter) Do(ctx context.Context, w Write) (command.Result, error) {
+	w.trace = tracing.ParentIn(ctx)
 	return cmdlog.Await(ctx, func(done func(command.Result)) {
 		s.Start(w, func(step func(context.Context)) { step(ctx) }, done)
 	})
@@ -121,7 +131,7 @@ func (s *Submitter) admit(w *Write) error {
 func (s *Submitter) checkAndAppend(ctx context.Context, w Write, came time.Time, done func(command.Result)) {
 	err := s.checkRights(ctx, w.Command)
 	if err == nil && s.Hook.Wants(w.Command) {
-		s.Hook.Review(ctx, w.Command)
+		s.Hook.Review(w.trace.Into(ctx), w.Command)
 	}
 	if w.Waited = time.Since(came); err != nil {
 		s.refuse(w, err, done)
@@ -185,7 +195,7 @@ func (s *Submitter) append(w Write, done func(command.Result)) {
 		answer(refusal(errClosed))
 		return
 	}
-	s.Appender.AppendLate(w.Command, w.Waited, answer)
+	s.Appender.AppendLate(w.Command, w.Waited, w.trace, answer)
 }
 
 func refusal(err error) command.Result {

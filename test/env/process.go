@@ -53,7 +53,7 @@ func spawn(t T, binary string, env, args []string, stdout, stderr *output) *chil
 	t.Helper()
 	cmd := exec.Command(binary, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = TempDir(t), stdout, stderr
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "NATTER_") })
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "NATTER_") || strings.HasPrefix(v, "OTEL_") })
 	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0") // The default is a second at every exit.
 	cmd.Env = append(cmd.Env, env...)
 	process, err := child.Start(cmd, syscall.SIGKILL)
