@@ -50,7 +50,8 @@ x-natter-environment: &natter-environment
   NATTER_SHARD: ${COMPOSE_PROFILES:+second=postgres://natter:${POSTGRES_PASSWORD}@postgres-2:5432/natter?sslmode=disable}
   NATTER_REPLICAS: "3"
   NATTER_LISTEN: 0.0.0.0:8080
-  NATTER_OPS_LISTEN: 0.0.0.0:8081 # For a Prometheus on this network. It is not published.
+  NATTER_METRICS_LISTEN: 0.0.0.0:8082 # For a Prometheus on this network. It is not published.
+  NATTER_OPS_LISTEN: 127.0.0.1:8081 # The console and pprof have no login, so they stay inside the container.
 
 x-files-credentials: &files-credentials
   AWS_ACCESS_KEY_ID: natter

@@ -32,12 +32,13 @@ const (
 type serveCmd struct {
 	serverFlags
 
-	Listen     string        `group:"Node" default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where sockets and HTTP are served (${default})."`
-	OpsListen  string        `group:"Node" default:"127.0.0.1:8081" placeholder:"ADDR" help:"Where metrics, pprof and the console are served; keep it private (${default})."`
-	Node       string        `group:"Node" placeholder:"NAME" help:"This node's name in natter status (its host and port)."`
-	Roles      []string      `group:"Node" default:"gateway,api,sequencer,presence,notify" enum:"gateway,api,sequencer,presence,notify" help:"What this node does."`
-	Drain      time.Duration `group:"Node" default:"30s" help:"After SIGTERM, sockets are asked to move, evenly over this time."`
-	HoldFormat bool          `group:"Node" help:"Keep the installation's format from rising, so that an older release can still be put back."`
+	Listen        string        `group:"Node" default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where sockets and HTTP are served (${default})."`
+	OpsListen     string        `group:"Node" default:"127.0.0.1:8081" placeholder:"ADDR" help:"Where metrics, pprof and the console are served; keep it private (${default})."`
+	MetricsListen string        `group:"Node" placeholder:"ADDR" help:"Also serve the metrics here, without the console and pprof."`
+	Node          string        `group:"Node" placeholder:"NAME" help:"This node's name in natter status (its host and port)."`
+	Roles         []string      `group:"Node" default:"gateway,api,sequencer,presence,notify" enum:"gateway,api,sequencer,presence,notify" help:"What this node does."`
+	Drain         time.Duration `group:"Node" default:"30s" help:"After SIGTERM, sockets are asked to move, evenly over this time."`
+	HoldFormat    bool          `group:"Node" help:"Keep the installation's format from rising, so that an older release can still be put back."`
 
 	JWTSecret   string   `name:"jwt-secret" type:"verbatim" group:"Credentials" placeholder:"SECRET" help:"Signs users' HS256 tokens; at least 32 bytes."`
 	JWKSURL     string   `name:"jwks-url" group:"Credentials" placeholder:"URL" help:"The keys that sign users' RS256, ES256 and EdDSA tokens."`
@@ -183,6 +184,11 @@ func (c *serveCmd) listen() (_ *node.Config, err error) {
 	}
 	if config.OpsListen, err = listener.Listen(context.Background(), "tcp", c.OpsListen); err != nil {
 		return nil, flagError("--ops-listen", err)
+	}
+	if c.MetricsListen != "" {
+		if config.MetricsListen, err = listener.Listen(context.Background(), "tcp", c.MetricsListen); err != nil {
+			return nil, flagError("--metrics-listen", err)
+		}
 	}
 	host, _ := os.Hostname()
 	_, port, _ := net.SplitHostPort(config.Listen.Addr().String())

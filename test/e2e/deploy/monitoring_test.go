@@ -3,6 +3,7 @@ package deploy
 import (
 	"encoding/json"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -24,6 +25,25 @@ func promtool(t T, stdin string, args ...string) {
 	cmd.Stdin = strings.NewReader(stdin)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("promtool %v (Debian's prometheus has it): %v\n%s", args, err, out)
+	}
+}
+
+// wantOnlyMetricsExposed takes a node's two listeners as a deployment gives them, and where each port really is.
+func wantOnlyMetricsExposed(t T, metricsListen, opsListen string, addrOf func(port string) string) {
+	t.Helper()
+	host, port, err := net.SplitHostPort(metricsListen)
+	Must(t, err)
+	opsHost, opsPort, err := net.SplitHostPort(opsListen)
+	Must(t, err)
+	if host != "" && host != "0.0.0.0" || opsHost != "127.0.0.1" {
+		t.Errorf("the metrics are on %s, and the console on %s", metricsListen, opsListen)
+	}
+	Must(t, Probe("http://"+addrOf(port)+"/metrics"))
+	for _, path := range []string{"/", "/console.json", "/debug/pprof/"} {
+		Must(t, Probe("http://"+addrOf(opsPort)+path))
+		if Probe("http://"+addrOf(port)+path) == nil {
+			t.Errorf("the metrics port serves %s", path)
+		}
 	}
 }
 

@@ -94,7 +94,23 @@ func awaitMoreAcks(t T, talkers []*talker) {
 func TestARollingRestartOfTheComposeTopologyLosesNothing(t *testing.T) {
 	t.Parallel()
 	c := composeUp(t)
-	front, users := Endpoint{Addr: c.addr("haproxy", "8080")}, []string{"ana", "ben", "cy", "di"}
+	for _, name := range []string{"sequencer-1", "sequencer-2", "gateway-1", "gateway-2"} {
+		env := c.services[name].Environment
+		wantOnlyMetricsExposed(t, env["NATTER_METRICS_LISTEN"], env["NATTER_OPS_LISTEN"], func(port string) string { return c.addr(name, port) })
+	}
+	names := []string{"sequencer-1", "sequencer-2", "gateway-1", "gateway-2", "nats-1", "nats-2", "nats-3"}
+	talkThroughRestarts(t, Endpoint{Addr: c.addr("haproxy", "8080")}, names, func(name string) {
+		if code := c.running[name].Stop(); code != 0 && c.services[name].Command[0] == "serve" {
+			t.Errorf("%s exited with %d", name, code)
+		}
+		c.running[name].Start()
+		c.awaitHealthy(name)
+	})
+}
+
+// talkThroughRestarts restarts each process in turn while clients write, and checks what they got.
+func talkThroughRestarts(t *testing.T, front Endpoint, names []string, restart func(name string)) {
+	users := []string{"ana", "ben", "cy", "di"}
 	backend, err := client.New(client.Config{URL: front.URL(), APIKey: APIKey})
 	Must(t, err)
 	conv, err := backend.CreateConversation(t.Context(), client.NewConversation{Type: "channel", Members: users})
@@ -110,13 +126,9 @@ func TestARollingRestartOfTheComposeTopologyLosesNothing(t *testing.T) {
 		talkers = append(talkers, k)
 		talking.Go(func() { k.talk(t, until, conv.ID) })
 	}
-	for _, name := range []string{"sequencer-1", "sequencer-2", "gateway-1", "gateway-2", "nats-1", "nats-2", "nats-3"} {
+	for _, name := range names {
 		awaitMoreAcks(t, talkers)
-		if code := c.running[name].Stop(); code != 0 && c.services[name].Command[0] == "serve" {
-			t.Errorf("%s exited with %d", name, code)
-		}
-		c.running[name].Start()
-		c.awaitHealthy(name)
+		restart(name)
 	}
 	awaitMoreAcks(t, talkers)
 	hush()

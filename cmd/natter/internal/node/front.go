@@ -36,6 +36,7 @@ var (
 // front is a node's listeners. They answer from the start, so that a node that is waiting can say what for.
 type front struct {
 	public, private *http.Server
+	metrics         *http.Server // Nil for none.
 	ops             *ops.Server
 	memory          *fair.Memory
 	failed          chan error
@@ -47,7 +48,7 @@ type front struct {
 }
 
 func newFront(c *Config) *front {
-	f := &front{failed: make(chan error, 2), memory: &fair.Memory{TLS: c.Certificate != nil}}
+	f := &front{failed: make(chan error, 3), memory: &fair.Memory{TLS: c.Certificate != nil}}
 	f.ready.Store(new(func(readiness) error { return errStarting }))
 	ctx, cancel := context.WithCancel(context.Background())
 	f.stopReload = cancel
@@ -63,6 +64,9 @@ func newFront(c *Config) *front {
 	f.public = f.serve(c.Log, listener, handler, f.memory.Serve)
 	f.ops = ops.New(c.Name, f.fullyReady)
 	f.private = f.serve(c.Log, c.OpsListen, f.ops, (*http.Server).Serve)
+	if c.MetricsListen != nil {
+		f.metrics = f.serve(c.Log, c.MetricsListen, f.ops.MetricsOnly(), (*http.Server).Serve)
+	}
 	return f
 }
 
@@ -127,6 +131,9 @@ func (f *front) finish(ctx context.Context) {
 
 func (f *front) close() {
 	_, _ = f.public.Close(), f.private.Close()
+	if f.metrics != nil {
+		_ = f.metrics.Close()
+	}
 	f.stopReload()
 	f.serving.Wait()
 }

@@ -46,6 +46,7 @@ type Config struct {
 	Files        api.Files
 
 	Listen, OpsListen net.Listener      // The node closes them.
+	MetricsListen     net.Listener      // Nil for none.
 	Certificate       *edge.Certificate // Nil for plain HTTP.
 	Origins           edge.Origins
 	Proxies           edge.Proxies

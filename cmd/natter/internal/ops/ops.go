@@ -44,6 +44,13 @@ func New(name string, ready func() error) *Server {
 	return s
 }
 
+// MetricsOnly returns the routes for a listener that a wider network may reach.
+func (s *Server) MetricsOnly() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", s)
+	return mux
+}
+
 // Attach lets the server look at the installation, and show this node in other nodes' consoles.
 func (s *Server) Attach(b *cluster.Bus, shards *postgres.Shards, gauges ...prometheus.Collector) error {
 	s.own.MustRegister(gauges...)
