@@ -27,7 +27,7 @@ func newMachine(t *testing.T, osRelease string) *machine {
 	m.must(err)
 	m.write("src/scripts/setup", string(script))
 
-	for _, name := range []string{"gcc", "git", "curl", "script", "promtool", "weed", "npm", "make"} {
+	for _, name := range []string{"gcc", "git", "curl", "script", "promtool", "weed", "helm", "npm", "make"} {
 		m.program("usr/bin/"+name, "")
 	}
 	m.program("usr/sbin/haproxy", "")
@@ -183,6 +183,20 @@ func TestSeaweedFSIsBuiltWhereThereIsNoMicromamba(t *testing.T) {
 	m.program("usr/bin/go", `[ "$1" = -C ] || { printf '{\n\t"Dir": "/its source",\n}\n' && exit; }
 		echo "RAN go $*"; cp "$SETUP_TEST_ROOT/archive/usr/bin/weed" "$5"`)
 	m.wantInstall("SeaweedFS into bin/tools", "RAN go -C /its source build")
+}
+
+func TestHelmComesThroughMicromamba(t *testing.T) {
+	m := newMachine(t, debian)
+	m.uninstall("usr/bin/helm")
+	m.program("usr/bin/micromamba", `echo "RAN micromamba $*"; cp -R "$SETUP_TEST_ROOT/archive/usr" "$4"`)
+	m.wantInstall("Helm into bin/tools, from conda-forge", "RAN micromamba create", "-c conda-forge kubernetes-helm=")
+}
+
+func TestHelmIsBuiltWhereThereIsNoMicromamba(t *testing.T) {
+	m := newMachine(t, debian)
+	m.uninstall("usr/bin/helm")
+	m.program("usr/bin/go", `echo "RAN go $*"; cp "$SETUP_TEST_ROOT/archive/usr/bin/helm" "$GOBIN"`)
+	m.wantInstall("Helm into bin/tools, from its source", "RAN go install helm.sh/helm/v4/cmd/helm@")
 }
 
 func TestADownloadOfNodeIsHeldToItsChecksum(t *testing.T) {
