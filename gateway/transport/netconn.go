@@ -9,7 +9,7 @@ import (
 // netConnReadBytes is what a netConn holds for reading, even when idle.
 const netConnReadBytes = 2048
 
-// netConn is the Conn for TLS, and for systems without epoll: one goroutine
+// netConn is the Conn for systems without epoll: one goroutine
 // reads, and another runs while there is something to write.
 type netConn struct {
 	conn    net.Conn

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"os"
@@ -16,7 +17,7 @@ import (
 
 const readBytes = 64 << 10
 
-// Poller reads every plain TCP socket with one goroutine and one buffer for each core.
+// Poller reads every socket with one goroutine and one buffer for each core.
 type Poller struct{ sets []*epollSet }
 
 // epollSet is the connections that one goroutine reads.
@@ -60,16 +61,27 @@ func (p *Poller) Adopt(conn net.Conn, id uint64, h Handler) Conn {
 		return &netConn{conn: conn, handler: h}
 	}
 	limitUnsent(fd)
-	return &fdConn{set: p.sets[id%uint64(len(p.sets))], handler: h, fd: int32(fd)}
+	polled := &fdConn{set: p.sets[id%uint64(len(p.sets))], handler: h, fd: int32(fd)}
+	secure, ok := conn.(*tls.Conn)
+	if !ok {
+		return polled
+	}
+	c := &tlsConn{Handler: h, tls: secure, wire: secure.NetConn().(*wire)}
+	polled.handler, c.wire.polled = c, polled
+	return c
 }
 
 // takeDescriptor takes a connection away from the net package, with the memory that it keeps.
-// It returns -1 for TLS, and at the open-file limit.
+// It returns -1 for a kind that it doesn't know, and at the open-file limit.
 func takeDescriptor(conn net.Conn) int {
 	fd := -1
 	switch conn := conn.(type) {
 	case interface{ Descriptor() int }: // It came by the shortcut.
 		fd = conn.Descriptor()
+	case *tls.Conn:
+		if w, ok := conn.NetConn().(*wire); ok {
+			fd = takeDescriptor(w.Conn)
+		}
 	case *net.TCPConn:
 		if raw, err := conn.SyscallConn(); err == nil {
 			_ = raw.Control(func(old uintptr) { fd, _ = unix.FcntlInt(old, unix.F_DUPFD_CLOEXEC, 0) })

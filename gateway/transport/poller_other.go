@@ -4,6 +4,7 @@ package transport
 
 import (
 	"context"
+	"crypto/tls"
 	"net"
 )
 
@@ -19,4 +20,9 @@ func (*Poller) Run(context.Context) {}
 // Adopt takes a connection over.
 func (*Poller) Adopt(conn net.Conn, _ uint64, h Handler) Conn {
 	return &netConn{conn: conn, handler: h}
+}
+
+// NewTLSListener is tls.NewListener.
+func NewTLSListener(l net.Listener, config *tls.Config) net.Listener {
+	return tls.NewListener(l, config)
 }

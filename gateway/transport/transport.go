@@ -2,8 +2,8 @@
 // writing that never wait. It knows nothing of users or conversations.
 //
 // A Poller turns a net.Conn into a Conn, which the gateway writes to, and which reports to the gateway's
-// Handler. On Linux a plain TCP connection is read through epoll, and holds no goroutine and no buffer
-// while it is idle. A TLS connection, or any on another system, has a goroutine that reads it.
+// Handler. On Linux a connection is read through epoll, and holds no goroutine while it is idle, and no
+// buffer but TLS's own. On another system it has a goroutine that reads it.
 package transport
 
 // Conn is a connection whose methods never wait.

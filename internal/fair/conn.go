@@ -143,11 +143,14 @@ func (c *Conn) Drop() {
 	time.AfterFunc(refusalTimeout, c.cut)
 }
 
+// layered is a connection over another, as TLS is.
+type layered interface{ NetConn() net.Conn }
+
 // cut ends the connection without waiting, and has the kernel forget what is unsent.
 func (c *Conn) cut() {
 	conn := c.Conn
-	if secure, ok := conn.(*tls.Conn); ok {
-		conn = secure.NetConn()
+	for wrapper, ok := conn.(layered); ok; wrapper, ok = conn.(layered) {
+		conn = wrapper.NetConn()
 	}
 	if tcp, ok := conn.(*net.TCPConn); ok {
 		_ = tcp.SetLinger(0)

@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -58,7 +57,7 @@ func newFront(c *Config) *front {
 	}
 	listener = transport.LimitUnsent(listener)
 	if c.Certificate != nil {
-		listener = tls.NewListener(listener, c.Certificate.Config())
+		listener = transport.NewTLSListener(listener, c.Certificate.Config())
 		f.serving.Go(func() { c.Certificate.Run(ctx, c.Log) })
 	}
 	f.public = f.serve(c.Log, listener, handler, f.memory.Serve)
