@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -96,6 +97,11 @@ func (c *serveCmd) run(ctx context.Context, config *node.Config) error {
 	heedMemoryCap()
 	defer holdBallast()()
 	defer otlp.Start(ctx, config.Name, config.Version, config.Log)()
+	var background sync.WaitGroup
+	defer background.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	background.Go(func() { returnMemoryInLulls(ctx) })
 	return node.Run(ctx, *config)
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -90,6 +91,7 @@ func Run(ctx context.Context, c Config) error {
 	if c.Mount != nil {
 		c.Mount(routes)
 	}
+	debug.FreeOSMemory() // What starting took, so that a new node's size is what it needs.
 	front.open(routes, r.ready)
 	defer start(ctx, func(ctx context.Context) { c.announce(ctx, front.fullyReady) })()
 
