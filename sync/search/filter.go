@@ -34,9 +34,9 @@ func (f *filter) addStarts(word string) {
 	for i, r := range word {
 		switch characters++; characters {
 		case shortestPrefix:
-			f.add(word[:i+utf8.RuneLen(r)]+"*", 2)
+			f.addStart(word[:i+utf8.RuneLen(r)], 2)
 		case shortestPrefix + 2:
-			f.add(word[:i+utf8.RuneLen(r)]+"*", 1)
+			f.addStart(word[:i+utf8.RuneLen(r)], 1)
 			return
 		}
 	}
@@ -59,9 +59,23 @@ func (f *filter) addTerm(t term) {
 	}
 }
 
-func (f *filter) add(word string, bits int) {
+func (f *filter) add(word string, bits int) { f.set(checksum(0, word), bits) }
+
+// addStart adds the start of a word, as that with a star after it.
+func (f *filter) addStart(start string, bits int) { f.set(checksum(checksum(0, start), "*"), bits) }
+
+// checksum is crc32.Update, which would copy each word to the heap.
+func checksum(crc uint32, text string) uint32 {
+	crc = ^crc
+	for i := range len(text) {
+		crc = castagnoli[byte(crc)^text[i]] ^ crc>>8
+	}
+	return ^crc
+}
+
+func (f *filter) set(crc uint32, bits int) {
 	// The multiplication spreads a CRC, which by itself is linear, over all the bits used.
-	h := (uint64(crc32.Checksum([]byte(word), castagnoli)) + 1) * 0x9e3779b97f4a7c15
+	h := (uint64(crc) + 1) * 0x9e3779b97f4a7c15
 	for range bits {
 		bit := h >> (64 - 13)
 		f[bit/8] |= 1 << (bit % 8)
