@@ -2,6 +2,7 @@
 package sendqueue
 
 import (
+	"sync"
 	"sync/atomic"
 
 	"github.com/natter-chat/natter/internal/protocol"
@@ -84,6 +85,7 @@ type Queue struct {
 	Budget *Budget
 
 	frames         []*Frame
+	borrowed       *[borrowedFrames]*Frame // What frames began in. Nil while there are none.
 	bytes          int
 	catchUpBytes   int // How much of bytes, from the front, is a catch-up, which has a budget of its own.
 	collapsedBytes int // What the last collapse left, so that the next waits until it can gain something.
@@ -117,8 +119,7 @@ func (q *Queue) SetBlocked(blocked bool) {
 
 // Push queues a frame.
 func (q *Queue) Push(f *Frame) {
-	q.frames = append(q.frames, f)
-	q.grow(f.cost())
+	q.add(f)
 	if q.bytes > overBudgetBytes {
 		q.enforceLimits()
 	}
@@ -126,9 +127,22 @@ func (q *Queue) Push(f *Frame) {
 
 // PushCatchUp queues a frame of the catch-up that follows a hello.
 func (q *Queue) PushCatchUp(f *Frame) {
+	q.add(f)
+	q.catchUpBytes = q.bytes
+}
+
+// borrowedFrames is room for what most turns to write find queued.
+const borrowedFrames = 64
+
+var spare = sync.Pool{New: func() any { return new([borrowedFrames]*Frame) }}
+
+func (q *Queue) add(f *Frame) {
+	if q.frames == nil {
+		q.borrowed = spare.Get().(*[borrowedFrames]*Frame)
+		q.frames = q.borrowed[:0]
+	}
 	q.frames = append(q.frames, f)
 	q.grow(f.cost())
-	q.catchUpBytes = q.bytes
 }
 
 // Signal queues a frame that a later one with the same key may replace.
@@ -161,6 +175,11 @@ func (q *Queue) Pop() *Frame {
 // Clear drops everything.
 func (q *Queue) Clear() {
 	q.grow(-q.bytes)
+	if q.borrowed != nil {
+		clear(q.borrowed[:])
+		spare.Put(q.borrowed)
+		q.borrowed = nil
+	}
 	q.frames, q.signals, q.catchUpBytes, q.collapsedBytes = nil, nil, 0, 0
 	q.enter(Normal)
 }
