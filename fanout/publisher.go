@@ -66,11 +66,12 @@ type Audience interface {
 
 // Publisher sends one partition's deliveries during one owner's term. It is for one goroutine.
 type Publisher struct {
-	registry *Registry
-	conn     Conn
-	format   int
-	maxBytes int // Of a delivery's records: what NATS takes in a message, up to its usual 1 MiB.
-	header   delivery.Header
+	registry  *Registry
+	conn      Conn
+	format    int
+	maxBytes  int // Of a delivery's records: what NATS takes in a message, up to its usual 1 MiB.
+	header    delivery.Header
+	published command.Position // The end of the last batch.
 
 	routes    map[unique.Handle[Gateway]]*route // To each live node.
 	byNode    map[string]*route
@@ -110,11 +111,22 @@ func (p *Publisher) Reach(s State) {
 func (p *Publisher) Heartbeat(roster cluster.Roster) {
 	p.reroute(roster)
 	p.registry.mu.RLock()
-	p.header.Registry, p.header.Revision = p.registry.identity, p.registry.revision
+	p.noteRegistry()
 	p.registry.mu.RUnlock()
 	for _, r := range p.routes {
 		p.send(r, nil, lastOfBatch)
 	}
+}
+
+// noteRegistry puts in the header how much of the registry is known, and since when. It needs the registry locked for reading.
+func (p *Publisher) noteRegistry() {
+	h := &p.header
+	if p.published == (command.Position{}) { // What came before was another publisher's.
+		h.KnownAfter = h.Position
+	} else if h.Registry != p.registry.identity || h.Revision != p.registry.revision {
+		h.KnownAfter = p.published
+	}
+	h.Registry, h.Revision, p.published = p.registry.identity, p.registry.revision, h.Position
 }
 
 func (p *Publisher) reroute(roster cluster.Roster) {
@@ -137,11 +149,9 @@ func (p *Publisher) reroute(roster cluster.Roster) {
 func (p *Publisher) Publish(b *Batch) {
 	p.header.Committed = b.Committed
 	p.registry.mu.RLock()
-	p.header.Registry, p.header.Revision = p.registry.identity, p.registry.revision
+	p.noteRegistry()
 	p.addEvents(b)
-	for i := range b.Signals {
-		p.addSignal(b.Audience(b.Signals[i].Conv), &b.Signals[i])
-	}
+	p.addSignals(b)
 	p.registry.mu.RUnlock()
 	for i := range b.Answers {
 		p.add(p.toNode(b.Answers[i].Node), func(r *delivery.Records) { r.Result(&b.Answers[i].Result) })

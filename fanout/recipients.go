@@ -133,7 +133,22 @@ func (p *Publisher) addForAffected(event *delivery.Event, e Event) map[*route][]
 	return told
 }
 
-func (p *Publisher) addSignal(c Audience, s *delivery.Signal) {
+func (p *Publisher) addSignals(b *Batch) {
+	var conv string
+	var routes []*route
+	for i := range b.Signals {
+		s := &b.Signals[i]
+		c := b.Audience(s.Conv)
+		p.addSignal(c, s, func() []*route { // A conversation's receipts come in runs, which share one search.
+			if conv != s.Conv {
+				conv, routes = s.Conv, p.membersRoutes(c)
+			}
+			return routes
+		})
+	}
+}
+
+func (p *Publisher) addSignal(c Audience, s *delivery.Signal, toMembers func() []*route) {
 	s.Members = c.Size()
 	s.Private = s.Private || p.large(c)
 	var routes []*route
@@ -141,12 +156,12 @@ func (p *Publisher) addSignal(c Audience, s *delivery.Signal) {
 	case s.Kind == protocol.FrameChunk && !c.Listed():
 		routes = []*route{temporary(p.broadcast, s.Conv, p.registry.bus.Conv, command.NewestFormat)}
 	case s.Kind == protocol.FrameChunk:
-		routes = p.membersRoutes(c)
+		routes = toMembers()
 	case s.Kind == protocol.FrameOwn:
 		routes = p.find(nil, s.User, false)
 	case s.Kind == protocol.Delivered && c.Size() > protocol.MaxIntimate:
 	case !s.Private:
-		routes = p.membersRoutes(c)
+		routes = toMembers()
 	case s.Kind == protocol.Read:
 		routes = p.find(nil, s.User, false)
 	}

@@ -15,6 +15,9 @@ import (
 const (
 	// cursorInterval is how long cursors gather: too short to notice on a receipt.
 	cursorInterval = 100 * time.Millisecond
+	// Every member gets every receipt, so a round of them costs the square of a group's size. After a round, a conversation rests
+	// for an interval for each receiptsPerTick in it, up to maxRestTicks, and those that come meanwhile merge. A pair never rests.
+	receiptsPerTick, maxRestTicks = 2, 10
 	// Those of large conversations gather for this many intervals, and those that were shed wait as long.
 	lazyTicks = 50
 	// cursorsPerCommand keeps a command well under NATS's limit.
@@ -26,7 +29,7 @@ type cursorSet map[string]map[string]command.Cursor
 
 // cursors merges delivered and read frames before they are logged.
 type cursors struct {
-	prompt cursorBatch // Logged at every interval.
+	prompt cursorBatch // Logged at the next interval, unless their conversation is resting.
 	lazy   cursorBatch // Logged every lazyTicks intervals.
 }
 
@@ -57,11 +60,30 @@ func (b *cursorBatch) take() cursorSet {
 	return taken
 }
 
+// takeRested takes the cursors of the conversations that are not resting, and starts their rest. It counts off one interval.
+func (b *cursorBatch) takeRested(restTicks map[string]int) cursorSet {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for conv := range restTicks {
+		if restTicks[conv]--; restTicks[conv] <= 0 {
+			delete(restTicks, conv)
+		}
+	}
+	taken := cursorSet{}
+	for conv, users := range b.set {
+		if restTicks[conv] == 0 {
+			taken[conv], restTicks[conv] = users, min(len(users)/receiptsPerTick, maxRestTicks)
+			delete(b.set, conv)
+		}
+	}
+	return taken
+}
+
 func (g *Service) logCursors(ctx context.Context) {
-	ticks := 0
+	ticks, restTicks := 0, map[string]int{}
 	loop.Every(ctx, cursorInterval, func() {
 		ticks++
-		g.appendCursors(g.cursors.prompt.take())
+		g.appendCursors(g.cursors.prompt.takeRested(restTicks))
 		if ticks%lazyTicks == 0 {
 			g.appendCursors(g.cursors.lazy.take())
 		}

@@ -179,6 +179,7 @@ func (s *socket) moveCursor(f *protocol.ClientFrame) error {
 	if err != nil {
 		return err
 	}
+	conv := at.Conv // The frame's copy would keep all of the frame while the cursor waits.
 	if f.T == protocol.Read {
 		// A seq past what this socket has been sent never waits: the sequencer lowers it to the head,
 		// and by then the head could include messages that the user has not read.
@@ -186,9 +187,9 @@ func (s *socket) moveCursor(f *protocol.ClientFrame) error {
 		if at.Large && *f.Seq <= at.HandledSeq {
 			batch = &s.g.cursors.lazy
 		}
-		batch.add(f.ConvID, command.Cursor{User: s.user, Read: *f.Seq})
+		batch.add(conv, command.Cursor{User: s.user, Read: *f.Seq})
 	} else if !at.Large {
-		s.g.cursors.prompt.add(f.ConvID, command.Cursor{User: s.user, Delivered: *f.Seq})
+		s.g.cursors.prompt.add(conv, command.Cursor{User: s.user, Delivered: *f.Seq})
 	}
 	return nil
 }

@@ -59,6 +59,7 @@ type Applier struct {
 	store     Store
 	threshold int64
 	cache     *cache
+	wary      int // For how many more batches it looks keys up. See guess.go.
 	log       *slog.Logger
 }
 
@@ -178,6 +179,10 @@ func (a *Applier) refuseStrays(steps []step) {
 func (a *Applier) commitSome(ctx context.Context, steps []step) (_ *fanout.Batch, n int, _ error) {
 	for {
 		committed, err := a.commit(ctx, steps)
+		if errors.Is(err, errGuessedWrong) {
+			a.stopGuessing(steps)
+			continue
+		}
 		if !postgres.Unstorable(err) && !postgres.TimedOut(err) {
 			return committed, len(steps), err
 		}
@@ -195,8 +200,9 @@ func (a *Applier) commitSome(ctx context.Context, steps []step) (_ *fanout.Batch
 }
 
 func (a *Applier) commit(ctx context.Context, steps []step) (*fanout.Batch, error) {
-	state, err := a.load(ctx, steps)
-	if err != nil {
+	state, needs, lists := a.needs(steps)
+	guessed := a.guessKeysAreNew(steps, needs, lists)
+	if err := a.store.Load(ctx, state, needs, lists); err != nil {
 		return nil, err
 	}
 	batch, to := rules.NewBatch(state), a.At
@@ -221,15 +227,21 @@ func (a *Applier) commit(ctx context.Context, steps []step) (*fanout.Batch, erro
 		}
 		answers = append(answers, fanout.Answer{Node: s.cmd.Node, Result: result})
 	}
+	if !allMadeEvents(guessed, state) {
+		return nil, errGuessedWrong
+	}
 	to.EventCount += int64(len(batch.Changes.Events))
-	if err := a.store.Commit(ctx, a.At, to, &batch.Changes); err != nil {
+	if err := a.store.Commit(ctx, a.At, to, &batch.Changes); errors.Is(err, store.ErrKeyUsed) && guessed != nil {
+		return nil, errGuessedWrong
+	} else if err != nil {
 		return nil, err
 	}
 	a.At = to
 	return forFanOut(batch, answers), nil
 }
 
-func (a *Applier) load(ctx context.Context, steps []step) (*rules.State, error) {
+// needs returns what is cached for the steps, and what must be loaded besides.
+func (a *Applier) needs(steps []step) (*rules.State, *rules.Needs, store.MemberLists) {
 	state, needs, lists := rules.NewState(), new(rules.Needs), store.MemberLists{Limit: a.threshold}
 	state.Convs = a.cache.convs
 	for _, s := range steps {
@@ -241,5 +253,5 @@ func (a *Applier) load(ctx context.Context, steps []step) (*rules.State, error) 
 			lists.Convs = append(lists.Convs, s.cmd.Conv)
 		}
 	}
-	return state, a.store.Load(ctx, state, needs, lists)
+	return state, needs, lists
 }

@@ -50,7 +50,7 @@ func (t *tenure) runTerm(ctx context.Context) error {
 func (t *tenure) runTermOn(ctx context.Context, place command.Place, db *postgres.DB) error {
 	settingsChanged := t.Bus.SettingsChanged()
 	o := &term{
-		tenure: t, settings: t.Bus.Settings(), place: place, db: store.Store{DB: db}, log: cmdlog.Of(t.Bus, t.partition),
+		tenure: t, settings: t.Bus.Settings(), place: place, db: store.ForOwner(db), log: cmdlog.Of(t.Bus, t.partition),
 		committed: loop.NewSignal(), caughtUp: make(chan struct{}),
 	}
 	o.markCaughtUp = sync.OnceFunc(func() { close(o.caughtUp) })

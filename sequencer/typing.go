@@ -71,8 +71,8 @@ func (a *Applier) Typing(ctx context.Context, typists []rules.MemberKey) (*fanou
 	for i, t := range typists {
 		steps[i].cmd = &command.Command{Kind: command.Send, Conv: t.Conv, Actor: t.User}
 	}
-	state, err := a.load(ctx, steps)
-	if err != nil {
+	state, needs, lists := a.needs(steps)
+	if err := a.store.Load(ctx, state, needs, lists); err != nil {
 		return nil, err
 	}
 	convs := map[string]*rules.Conversation{} // Its own, since the trim may drop some from the cache.

@@ -41,7 +41,7 @@ var (
 	someMembershipsSQL = statement("some_memberships")
 	revocationsOfSQL   = statement("revocations_of")
 	backendsViewSQL    = statement("backends_view")
-	gensSQL            = statement("gens")
+	checkpointsSQL     = statement("checkpoints")
 	eventRangesSQL     = statement("event_ranges")
 )
 
@@ -73,19 +73,26 @@ func (r *Reader) plan(ctx context.Context, reqs []*catchup.Request) ([]catchup.R
 		skip = skip.Union(req.Missing)
 	}
 	hellos := slices.ContainsFunc(reqs, func(req *catchup.Request) bool { return !req.Live })
+	shards := len(r.shards.Map().Shards())
 	answers, err := postgres.Ask(ctx, r.shards, skip, func(b *postgres.Batch, own []int, into *shardAnswer) {
 		into.memberships, into.revoked = make([][]catchup.Membership, len(reqs)), map[string]protocol.Standing{}
+		for i, req := range reqs {
+			into.memberships[i] = make([]catchup.Membership, 0, len(req.Cursors)/shards)
+		}
+		if hellos { // First, so that the memberships are no older.
+			into.readAt = map[int]command.Position{}
+			b.Query(into.scanCheckpoint, checkpointsSQL, own)
+		}
 		if len(whole.users) > 0 {
-			b.Query(into.scanMembership, allMembershipsSQL, whole.places, whole.users, own)
+			b.Query(into.intoMemberships(), allMembershipsSQL, whole.places, whole.users, own)
 		}
 		if len(some.users) > 0 {
-			b.Query(into.scanMembership, someMembershipsSQL, some.places, some.users, some.convs, own)
+			b.Query(into.intoMemberships(), someMembershipsSQL, some.places, some.users, some.convs, own)
 		}
 		if len(backend.convs) > 0 {
-			b.Query(into.scanMembership, backendsViewSQL, backend.places, backend.convs, own)
+			b.Query(into.intoMemberships(), backendsViewSQL, backend.places, backend.convs, own)
 		}
 		if hellos {
-			b.Query(postgres.Into(&into.gen), gensSQL, own)
 			b.Query(intoStandings(into.revoked), revocationsOfSQL, whole.users, own)
 		}
 	})
@@ -102,7 +109,7 @@ func (r *Reader) plan(ctx context.Context, reqs []*catchup.Request) ([]catchup.R
 	for i, req := range reqs {
 		asked := *req
 		asked.Missing = answers.Missing
-		results[i] = catchup.Result{Gen: gen, Standing: all.revoked[req.User], Convs: catchup.Plan(&asked, gen, all.memberships[i]), Missing: asked.Missing}
+		results[i] = catchup.Result{Gen: gen, Standing: all.revoked[req.User], Convs: catchup.Plan(&asked, gen, all.memberships[i]), Missing: asked.Missing, ReadAt: all.readAt}
 	}
 	return results, nil
 }
@@ -112,26 +119,41 @@ type shardAnswer struct {
 	memberships [][]catchup.Membership // By request.
 	revoked     map[string]protocol.Standing
 	gen         int64 // The XOR of the partitions' parts.
+	readAt      map[int]command.Position
 }
 
-func (s *shardAnswer) scanMembership(row postgres.Row) error {
-	var i int
-	var m catchup.Membership
-	err := row.Scan(&i, &m.Conv, &m.History, &m.Joined, &m.Left, &m.Delivered, &m.LastSeq, &m.LastTS, &m.ExpiredTo, &m.Members, &m.Admin, &m.Veiled)
-	s.memberships[i] = append(s.memberships[i], m)
+func (s *shardAnswer) scanCheckpoint(row postgres.Row) error {
+	var partition int
+	var gen int64
+	var at command.Position
+	err := row.Scan(&partition, &gen, &at.Seq, &at.Time)
+	s.gen, s.readAt[partition] = s.gen^gen, at
 	return err
+}
+
+// intoMemberships returns a row function. Its variables serve every row, or each would be allocated.
+func (s *shardAnswer) intoMemberships() func(postgres.Row) error {
+	var i int32
+	var m catchup.Membership
+	fields := []any{&i, &m.Conv, &m.History, &m.Joined, &m.Left, &m.Delivered, &m.LastSeq, &m.LastTS, &m.ExpiredTo, &m.Members, &m.Admin, &m.Veiled}
+	return func(row postgres.Row) error {
+		err := row.Scan(fields...)
+		s.memberships[i] = append(s.memberships[i], m)
+		return err
+	}
 }
 
 func merge(parts []*shardAnswer, requests int) *shardAnswer {
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	all := &shardAnswer{memberships: make([][]catchup.Membership, requests), revoked: map[string]protocol.Standing{}}
+	all := &shardAnswer{memberships: make([][]catchup.Membership, requests), revoked: map[string]protocol.Standing{}, readAt: map[int]command.Position{}}
 	for _, part := range parts {
 		for i := range all.memberships {
 			all.memberships[i] = append(all.memberships[i], part.memberships[i]...)
 		}
 		maps.Copy(all.revoked, part.revoked)
+		maps.Copy(all.readAt, part.readAt)
 		all.gen ^= part.gen
 	}
 	return all

@@ -48,12 +48,17 @@ func (d *decoder) part(read func()) {
 }
 
 func (d *decoder) header() Header {
-	return Header{
+	h := Header{
 		Partition: int(d.number()), Link: uint64(d.number()), Count: uint64(d.number()),
 		Position: command.Position{Seq: uint64(d.number()), Time: d.number()}, More: d.flag(), Committed: d.number(),
 		Epoch: d.text(), Registry: d.number(), Revision: uint64(d.number()),
-		Threshold: d.number(), Gen: d.number(), Ready: d.flag(), Stopped: d.format > command.FirstFormat && d.flag(),
+		Threshold: d.number(), Gen: d.number(), Ready: d.flag(),
 	}
+	h.KnownAfter = h.Position
+	if d.format > command.FirstFormat {
+		h.Stopped, h.KnownAfter = d.flag(), command.Position{Seq: uint64(d.number()), Time: d.number()}
+	}
+	return h
 }
 
 func (d *decoder) record(p *Delivery) {

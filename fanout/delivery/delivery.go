@@ -34,6 +34,8 @@ type Header struct {
 	Epoch    string
 	Registry int64
 	Revision uint64
+	// KnownAfter is a position after which every batch had its recipients found as of Revision. In format 1 it is Position.
+	KnownAfter command.Position
 
 	Threshold int64 // The owner's broadcast threshold.
 	Gen       int64 // The partition's part of gen.

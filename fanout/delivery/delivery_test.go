@@ -13,7 +13,7 @@ func sample() *Delivery {
 	return &Delivery{
 		Header: Header{
 			Partition: 3, Link: 1 << 63, Count: 2, Position: command.Position{Seq: 5, Time: 6}, More: true, Committed: 10,
-			Epoch: "e", Registry: 7, Revision: 8, Threshold: 9, Gen: -1, Ready: true, Stopped: true,
+			Epoch: "e", Registry: 7, Revision: 8, KnownAfter: command.Position{Seq: 3, Time: 4}, Threshold: 9, Gen: -1, Ready: true, Stopped: true,
 		},
 		Results: []command.Result{{Ref: 1, Seq: 2, TS: 3, MsgID: "m", Repeat: true, Members: 11, Length: 13, Repeated: 14, TooOld: 15}, {Ref: 2, Err: protocol.ErrNoMessage}},
 		Events:  []*Event{{Conv: "c", Seq: 4, Flags: Joins | Large, Edits: 1, Users: []string{"名"}, Frame: []byte("{}"), Members: 12, Committed: 10, about: new(about)}},
@@ -55,6 +55,7 @@ func TestFormat1IsWhatTheFirstReleaseSends(t *testing.T) {
 	const released = "010380808080808080808001020506010a0165070809ffffffffffffffffff01010101000203016d010b010201096e6f745f666f756e640f6e6f2073756368206d6573736167650201630421010c0103e5908d027b7d030163017506747970696e67010201"
 	want := sample()
 	want.Header.Stopped, want.Signals[0].Frame, want.Signals[0].Head = false, nil, 0
+	want.Header.KnownAfter = want.Header.Position
 	want.Results[0].Length, want.Results[0].Repeated, want.Results[0].TooOld = 0, 0, 0
 	data := seal(want, command.FirstFormat)
 	if got := hex.EncodeToString(data); got != released {

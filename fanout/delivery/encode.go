@@ -34,7 +34,7 @@ func Seal(dst []byte, h *Header, body Records) []byte {
 	r.text(h.Epoch).number(h.Registry).number(int64(h.Revision))
 	r.number(h.Threshold).number(h.Gen).flag(h.Ready)
 	if r.Format > command.FirstFormat {
-		r.flag(h.Stopped)
+		r.flag(h.Stopped).number(int64(h.KnownAfter.Seq)).number(h.KnownAfter.Time)
 	}
 	r.end(start)
 	return append(r.Bytes, body.Bytes...)

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/natter-chat/natter/internal/command"
 )
 
 // maxEnded bounds the ended subscriptions that a client keeps.
@@ -20,7 +22,9 @@ type Client struct {
 	endedSubs int             // How many of them have ended.
 	view      map[string]bool // Nil until the client sends one.
 
-	remainder *remainder // Nil unless its hello was answered in part.
+	readAt    map[int]command.Position // Where each partition was as its hello was read. Nil once confirmed, or if that is in doubt.
+	era       int                      // The hub's, as it joined.
+	remainder *remainder               // Nil unless its hello was answered in part.
 
 	toCheck  []*subscription // What the next job compares with the store.
 	checkAll bool            // The next job compares every subscription, and looks for new memberships.
@@ -33,13 +37,17 @@ type Client struct {
 
 // Join adds a client. It gets nothing until its Hello is finished.
 func (h *Hub) Join(user string, sink Sink) *Client {
-	c := &Client{Sink: sink, user: user, reading: true}
+	c := &Client{Sink: sink, user: user, reading: true, era: h.era}
+	h.unanswered++
 	h.users[user] = append(h.users[user], c)
 	return c
 }
 
 // Leave removes a client.
 func (h *Hub) Leave(c *Client) {
+	if !c.started && !c.left {
+		h.unanswered--
+	}
 	for _, s := range c.subs {
 		h.unsubscribe(s)
 	}
@@ -57,14 +65,15 @@ func (h *Hub) Clients(user string) []*Client { return h.users[user] }
 type Progress struct {
 	Unknown    bool // Its partition has been missing since the hello.
 	Member     bool // If not, the rest is zero.
+	Conv       string
 	Large      bool
 	HandledSeq int64
 }
 
 // Progress returns where the client is in a conversation.
 func (c *Client) Progress(convID string) Progress {
-	if s := c.subscription(convID); s != nil && s.conv != nil {
-		return Progress{Member: true, Large: s.conv.large(), HandledSeq: s.handledSeq}
+	if s := c.subscription(convID); s != nil && s.open() {
+		return Progress{Member: true, Conv: s.conv.id, Large: s.conv.large(), HandledSeq: s.handledSeq}
 	}
 	return Progress{Unknown: c.owed(convID)}
 }
@@ -77,15 +86,15 @@ func (c *Client) Cursors() map[string]int64 {
 		maps.Copy(cursors, c.remainder.request.Cursors)
 	}
 	for _, s := range c.subs {
-		if s.conv != nil {
-			cursors[s.convID] = s.sentSeq
+		if s.open() {
+			cursors[s.conv.id] = s.sentSeq
 		}
 	}
 	return cursors
 }
 
 func (c *Client) find(convID string) (int, bool) {
-	return slices.BinarySearchFunc(c.subs, convID, func(s *subscription, convID string) int { return strings.Compare(s.convID, convID) })
+	return slices.BinarySearchFunc(c.subs, convID, func(s *subscription, convID string) int { return strings.Compare(s.conv.id, convID) })
 }
 
 func (c *Client) subscription(convID string) *subscription {
@@ -99,7 +108,7 @@ func (c *Client) subscription(convID string) *subscription {
 // since that job's result may be older than a removal, and only the ended subscription shows that.
 func (c *Client) forgetEnded() {
 	if c.endedSubs > maxEnded && !c.reading {
-		c.subs, c.endedSubs = slices.DeleteFunc(c.subs, func(s *subscription) bool { return s.conv == nil }), 0
+		c.subs, c.endedSubs = slices.DeleteFunc(c.subs, func(s *subscription) bool { return !s.open() }), 0
 	}
 }
 

@@ -110,6 +110,9 @@ func (s *story) changeOwner(a args) {
 	if a.MaybeScanArgs(a.t, "link", &h.Link) {
 		h.Count = 0
 	}
+	if a.HasArg("revision") {
+		h.KnownAfter = h.Position
+	}
 	for key, field := range map[string]any{
 		"revision": &h.Revision, "registry": &h.Registry, "gen": &h.Gen, "threshold": &h.Threshold, "epoch": &h.Epoch, "ready": &h.Ready,
 	} {
@@ -170,7 +173,9 @@ func (s *story) read() {
 
 func (s *story) readFor(job *Job) {
 	job.Request.Missing = s.missing
-	s.reads = append(s.reads, read{job: job, result: s.store.catchUp(&job.Request)})
+	result := s.store.catchUp(&job.Request)
+	result.ReadAt = map[int]command.Position{s.header.Partition: s.header.Position}
+	s.reads = append(s.reads, read{job: job, result: result})
 }
 
 func (s *story) finish() {

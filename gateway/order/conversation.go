@@ -33,36 +33,39 @@ func (conv *conversation) priority() sendqueue.Priority {
 func (h *Hub) subscribe(c *Client, convID string, v delivery.Viewer, startSeq int64) *subscription {
 	conv := h.convs[convID]
 	if conv == nil {
-		conv = &conversation{id: convID}
+		conv = &conversation{id: convID, headSeq: h.strayHeads[convID]}
 		h.convs[convID] = conv
 	}
 	i, was := c.find(convID)
 	if was {
 		c.endedSubs--
 	} else {
-		c.subs = slices.Insert(c.subs, i, &subscription{client: c, convID: conv.id, handledSeq: startSeq, sentSeq: startSeq})
+		c.subs = slices.Insert(c.subs, i, &subscription{client: c, handledSeq: startSeq, sentSeq: startSeq})
 	}
 	s := c.subs[i]
-	s.Viewer, s.conv, s.index = v, conv, int32(len(conv.subs))
+	s.joined, s.fromJoined, s.admin = v.Joined, v.Floor > 1, v.Admin
+	s.conv, s.index = conv, int32(len(conv.subs))
 	conv.subs = append(conv.subs, s)
 	return s
 }
 
 // unsubscribe ends a subscription. The client keeps it, so that it goes on from the same seq if its user is added again.
 func (h *Hub) unsubscribe(s *subscription) {
-	conv := s.conv
-	if conv == nil {
+	if !s.open() {
 		return
 	}
 	s.regroup()
+	conv := s.conv
 	last := len(conv.subs) - 1
 	conv.subs[s.index], conv.subs[last].index = conv.subs[last], s.index
 	conv.subs[last], conv.subs = nil, conv.subs[:last]
-	s.conv, s.held, s.handledSeq = nil, nil, s.sentSeq
+	s.index, s.held, s.handledSeq = ended, nil, s.sentSeq
 	s.client.endedSubs++
 	if last == 0 {
 		h.unfollow(conv)
 		delete(h.convs, conv.id)
+		h.noteStray(conv.id, conv.headSeq)
+		conv.subs = nil
 	}
 }
 
@@ -84,9 +87,9 @@ func (h *Hub) subscribeJoiner(c *Client, e *delivery.Event) *subscription {
 	case !c.started, c.owed(e.Conv): // Its hello is being answered, from a snapshot that may or may not have this.
 		h.recheck(c)
 		return nil
-	case s != nil && (e.Seq <= s.handledSeq || s.conv != nil && e.Seq <= s.Joined): // A repeat.
+	case s != nil && (e.Seq <= s.handledSeq || s.open() && e.Seq <= s.joined): // A repeat.
 		return nil
-	case s != nil && s.conv != nil: // Added again, before it has heard of its removal.
+	case s != nil && s.open(): // Added again, before it has heard of its removal.
 		h.recheck(c)
 		return nil
 	}

@@ -32,6 +32,7 @@
 //	State     | Input                                 | What the hub does                   | Then      | Story
 //	--------- | ------------------------------------- | ----------------------------------- | --------- | -----------------
 //	none      | the hello's result                    | sends what was missed               | live      | hello
+//	none      | an event, before the hello's result   | notes its seq, for a check after    | none      | stray
 //	none      | an event that adds the user           | starts at that event                | live      | join
 //	none      | the same, before the hello's result   | rechecks the client                 | none      | join-during-hello
 //	none      | the same, not next on an intact link  | starts at that event, and checks    | live      | join-late
@@ -90,6 +91,7 @@
 //	any    | another gen, the owner caught up       | calls Rewound                      | intact | link-gen
 //	any    | a lower broadcast threshold            | adopts it, and rechecks everyone   | same   | link-threshold
 //	intact | a Tick, all owners past a registration | rechecks that client               | same   | link-confirm
+//	intact | the same, and they knew by its read    | confirms it with no read           | same   | link-covered
 //	intact | a Tick, 2.5 s behind another owner     | confirms the client without it     | broken | link-lagging
 //
 // Broadcasts to large conversations are on no link. A Poll of their heads finds a lost one.

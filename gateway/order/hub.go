@@ -44,6 +44,7 @@ type Hub struct {
 	nowMS    int64           // As of the last Tick.
 	links
 	outage
+	hellos
 }
 
 // NewHub returns a hub with no clients. It expects to hear from so many partitions, and takes any others as they come.
@@ -100,6 +101,7 @@ func (h *Hub) offerRun(run []*delivery.Event) (joiners []*subscription) {
 	}
 	conv := h.convs[first.Conv]
 	if conv == nil {
+		h.noteStray(first.Conv, last.Seq)
 		return nil
 	}
 	h.noteSize(conv, last.Seq, last.Is(delivery.Large))
@@ -107,7 +109,7 @@ func (h *Hub) offerRun(run []*delivery.Event) (joiners []*subscription) {
 	events := wrap(run)
 	for i := len(conv.subs) - 1; i >= 0; i-- { // Backwards, since a subscription that ends is swapped with the last.
 		s := conv.subs[i]
-		for j := 0; j < len(events) && s.conv != nil; j++ {
+		for j := 0; j < len(events) && s.open(); j++ {
 			h.offer(s, &events[j])
 		}
 	}

@@ -35,13 +35,15 @@ type link struct {
 	registry  int64  // Which registry the owner reads. It changes if the bucket is made anew.
 	revision  uint64 // How far the owner has read it.
 
+	learned []learning // How its revision has risen lately, with no delivery lost.
+
 	gen        int64            // The partition's part of gen, which outlasts an epoch.
 	threshold  int64            // The owner's, which does too. Zero until it is heard.
 	completeTo command.Position // Up to here in the log, every delivery has come or been reported as Missed.
 	broken     bool             // A delivery after completeTo may be lost, and that is not reported yet.
 }
 
-// BeginEpoch forgets all registrations. Every client is rechecked once it is registered again.
+// BeginEpoch forgets all registrations. Every client is confirmed anew once it is registered again.
 func (h *Hub) BeginEpoch(epoch string) {
 	h.epoch, h.unconfirmed, h.confirmed = epoch, nil, 0
 	for _, l := range h.byPartition {
@@ -54,7 +56,7 @@ func (h *Hub) Registered(c *Client, revision uint64) {
 	h.unconfirmed = append(h.unconfirmed, registration{client: c, revision: revision, atMS: h.nowMS})
 }
 
-// confirmRegistrations rechecks each client that the owners now know of. What they committed before they knew is in the
+// confirmRegistrations rechecks each client that the owners now know of, unless its hello read all that they left it out of. What they committed before they knew is in the
 // store, and the rest they have sent or will send. It doesn't wait for a broken link, whose own repair covers every client.
 func (h *Hub) confirmRegistrations() {
 	if len(h.unconfirmed) == 0 {
@@ -64,10 +66,14 @@ func (h *Hub) confirmRegistrations() {
 	known, _ := h.revisionsKnown()
 	var waiting []registration
 	for _, r := range h.unconfirmed {
-		if r.revision <= known {
+		switch c := r.client; {
+		case r.revision <= known && (c.started || h.nowMS-r.atMS > helloPatienceMS):
 			h.confirmed = max(h.confirmed, r.revision)
-			h.recheck(r.client)
-		} else if !r.client.left {
+			if !h.helloCovers(r) {
+				h.recheck(c)
+			}
+			c.readAt = nil
+		case !c.left:
 			waiting = append(waiting, r)
 		}
 	}
@@ -113,6 +119,7 @@ func (h *Hub) acceptHeader(header *delivery.Header) bool {
 		known := l.gen != 0
 		l.gen = header.Gen
 		if known {
+			h.doubtHellos()
 			h.host.Rewound()
 		}
 	}
@@ -155,6 +162,7 @@ func (h *Hub) advanceLink(l *link, header *delivery.Header) {
 	case header.Link != l.id || header.Count != l.count+1 || !trusted:
 		l.broken = true
 	}
+	l.learn(header)
 	l.id, l.count, l.revision = header.Link, header.Count, header.Revision
 	switch {
 	case l.broken && trusted:

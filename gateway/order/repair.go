@@ -30,7 +30,7 @@ func (h *Hub) check(s *subscription) {
 }
 
 func (h *Hub) checkIfBehind(s *subscription) {
-	if s.conv != nil && s.handledSeq < s.conv.headSeq {
+	if s.open() && s.handledSeq < s.conv.headSeq {
 		h.check(s)
 	}
 }
@@ -67,6 +67,7 @@ func (h *Hub) recheckUser(user string) {
 
 // Touched answers Host.Missed: these conversations may have changed, and these users may have joined one.
 func (h *Hub) Touched(convs, joiners []string) {
+	h.doubtHellos()
 	for _, convID := range convs {
 		if conv := h.convs[convID]; conv != nil {
 			for _, s := range conv.subs {
@@ -105,9 +106,9 @@ func (c *Client) takeJob() *Job {
 	job := &Job{Client: c, joined: make(map[string]int64, len(subs)),
 		Request: catchup.Request{User: c.user, Cursors: make(map[string]int64, len(subs)), Live: true, Only: !c.checkAll}}
 	for _, s := range subs {
-		job.Request.Cursors[s.convID] = s.handledSeq
-		if s.conv != nil {
-			job.joined[s.convID] = s.Joined
+		job.Request.Cursors[s.conv.id] = s.handledSeq
+		if s.open() {
+			job.joined[s.conv.id] = s.joined
 		}
 	}
 	for _, s := range c.toCheck {
@@ -141,6 +142,9 @@ func (h *Hub) Finish(job *Job, result *catchup.Result) (done bool) {
 	if c.left {
 		return true
 	}
+	if c.subs == nil {
+		c.subs = make([]*subscription, 0, len(result.Convs))
+	}
 	for room := stepSize; len(result.Convs) > 0; result.Convs = result.Convs[1:] {
 		if room <= 0 {
 			return false
@@ -150,6 +154,9 @@ func (h *Hub) Finish(job *Job, result *catchup.Result) (done bool) {
 	}
 	if !job.Request.Live {
 		c.keepRemainder(job, result)
+	}
+	if !c.started {
+		h.endHello(c, result)
 	}
 	h.noteMissing(job, result.Missing)
 	c.started, c.reading = true, false
@@ -173,7 +180,7 @@ func (h *Hub) applyConv(job *Job, stored *catchup.Conv) {
 func (h *Hub) applyRemoval(job *Job, convID string) {
 	s := job.Client.subscription(convID)
 	if job.Request.Live {
-		if s == nil || s.conv == nil || s.Joined != job.joined[convID] {
+		if s == nil || !s.open() || s.joined != job.joined[convID] {
 			return // It has ended already, or is newer than what was read.
 		}
 		h.unsubscribe(s)
@@ -186,18 +193,18 @@ func (h *Hub) applyRemoval(job *Job, convID string) {
 func (h *Hub) subscriptionFor(c *Client, stored *catchup.Conv) *subscription {
 	s := c.subscription(stored.ID)
 	switch {
-	case s != nil && s.conv != nil:
-		if stored.Joined > s.Joined {
-			s.Joined, s.Floor = stored.Joined, stored.Floor
+	case s != nil && s.open():
+		if stored.Joined > s.joined {
+			s.joined, s.fromJoined = stored.Joined, stored.Floor > 1
 		}
 		return s
-	case stored.Left, s != nil && stored.Joined <= s.Joined:
+	case stored.Left, s != nil && stored.Joined <= s.joined:
 		return nil
 	case stored.Reset:
 		c.Sink.Push(&sendqueue.Frame{Payload: protocol.ResetFrame(stored.ID, stored.Last), Conv: stored.ID}, sendqueue.Urgent)
 	}
 	s = h.subscribe(c, stored.ID, stored.Viewer, stored.After)
-	if c.started { // An event that came since the read found no subscription. After a hello, the confirmation covers that.
+	if c.started { // An event that came since the read found no subscription. During a hello, it is noted as a stray.
 		s.regroup()
 		h.check(s)
 	}
@@ -206,12 +213,12 @@ func (h *Hub) subscriptionFor(c *Client, stored *catchup.Conv) *subscription {
 
 // applyEvents brings a subscription up to what the store had, and then sends the held events that follow on.
 func (h *Hub) applyEvents(s *subscription, stored *catchup.Conv) {
-	left := stored.Left && stored.Joined == s.Joined
+	left := stored.Left && stored.Joined == s.joined
 	if !left {
 		h.noteSize(s.conv, stored.Last, stored.Members > h.threshold)
 	}
 	if stored.Last >= s.handledSeq { // Otherwise live events have told of a later role.
-		s.Admin = stored.Admin
+		s.admin = stored.Admin
 	}
 	events := wrap(stored.Events)
 	for i := range events {
@@ -220,10 +227,10 @@ func (h *Hub) applyEvents(s *subscription, stored *catchup.Conv) {
 		}
 	}
 	switch {
-	case s.conv == nil:
+	case !s.open():
 		return
 	case left: // The event that removed the user was over the budget, or has expired.
-		s.client.Sink.Push(&sendqueue.Frame{Payload: protocol.RemovedFrame(s.convID), Conv: s.convID}, sendqueue.Urgent)
+		s.client.Sink.Push(&sendqueue.Frame{Payload: protocol.RemovedFrame(s.conv.id), Conv: s.conv.id}, sendqueue.Urgent)
 		h.unsubscribe(s)
 		return
 	}

@@ -37,7 +37,7 @@ func (h *Hub) sendOwn(sig *delivery.Signal) {
 func (conv *conversation) sendChunk(sig *delivery.Signal) {
 	f, key := &sendqueue.Frame{Payload: sig.Frame}, sig.Kind+" "+sig.Conv+" "+strconv.FormatInt(sig.Seq, 10)
 	for _, s := range conv.subs {
-		if s.client.Asked.Chunks && s.Floor <= sig.Seq && sig.Head <= s.sentSeq && s.held == nil && !s.offScreen() {
+		if s.client.Asked.Chunks && s.viewer().Floor <= sig.Seq && sig.Head <= s.sentSeq && s.held == nil && !s.offScreen() {
 			s.client.Sink.Signal(key, f)
 		}
 	}

@@ -116,7 +116,7 @@ func (s *story) currentStates() map[string]string {
 			states[user] = "synced"
 		}
 		for _, sub := range c.subs {
-			states[user+"/"+sub.convID] = subscriptionState(sub)
+			states[user+"/"+sub.conv.id] = subscriptionState(sub)
 		}
 	}
 	return states
@@ -135,10 +135,10 @@ func linkState(l *link) string {
 
 func subscriptionState(s *subscription) string {
 	switch {
-	case s.conv == nil:
+	case !s.open():
 		return fmt.Sprintf("ended at %d", s.handledSeq)
 	case s.held != nil:
-		return fmt.Sprintf("holding at %d, with %d held", s.handledSeq, len(s.held))
+		return fmt.Sprintf("holding at %d, with %d held", s.handledSeq, len(*s.held))
 	case s.sentSeq < s.handledSeq:
 		return fmt.Sprintf("deferring at %d, sent to %d", s.handledSeq, s.sentSeq)
 	default:

@@ -14,20 +14,35 @@ const (
 )
 
 // subscription is one client's progress in one conversation. There is one for every membership
-// of every socket, so its fields are ordered to pack.
+// of every socket, so it is kept to 64 bytes.
 type subscription struct {
 	client     *Client
-	conv       *conversation // Nil once the membership has ended.
+	conv       *conversation // Once it has ended, only the id counts.
 	handledSeq int64         // Every event up to here has been sent, or covered by a gap that is sent or deferred.
 	sentSeq    int64         // The client's cursor. It is below handledSeq only while a gap is deferred.
-	delivery.Viewer
-	held []*event // Events that came early, ascending. Nil unless one is missing.
+	held       *[]*event     // Events that came early, ascending. Nil unless one is missing.
+	nextGapMS  int64         // The earliest time for its next deferred gap.
 
-	convID      string
-	nextGapMS   int64 // The earliest time for its next deferred gap.
-	index       int32 // In the conversation's subs.
+	joined     int64 // These three are its delivery.Viewer.
+	fromJoined bool
+	admin      bool
+
 	checking    bool  // It is in its client's toCheck.
 	gapDeferred bool  // It is in the hub's owedGaps.
+	index       int32 // In the conversation's subs, or ended.
+}
+
+const ended = -1
+
+// open reports whether the membership has not ended.
+func (s *subscription) open() bool { return s.index != ended }
+
+func (s *subscription) viewer() delivery.Viewer {
+	v := delivery.Viewer{User: s.client.user, Joined: s.joined, Floor: 1, Admin: s.admin}
+	if s.fromJoined {
+		v.Floor = s.joined
+	}
+	return v
 }
 
 // event is a delivery's event with the frame that all subscriptions share.
@@ -54,7 +69,7 @@ func wrap(run []*delivery.Event) []event {
 
 // regroup tells the sink of a change of members, unless the conversation is too large for that to matter.
 func (s *subscription) regroup() {
-	if s.conv != nil && !s.conv.large() {
+	if s.open() && !s.conv.large() {
 		s.client.Sink.Regrouped()
 	}
 }
@@ -69,38 +84,48 @@ func (h *Hub) offer(s *subscription, e *event) {
 		}
 	case e.Seq <= s.handledSeq: // A repeat.
 	case s.held == nil:
-		s.held = []*event{e}
+		s.held = &[]*event{e}
 		h.check(s)
-	case e.Seq <= s.held[len(s.held)-1].Seq: // A repeat, or one that the job will read.
-	case len(s.held) == maxHeld:
-		s.held = []*event{e}
 	default:
-		s.held = append(s.held, e)
+		*s.held = hold(*s.held, e)
 	}
+}
+
+func hold(held []*event, e *event) []*event {
+	switch {
+	case e.Seq <= held[len(held)-1].Seq: // A repeat, or one that the job will read.
+		return held
+	case len(held) == maxHeld:
+		return []*event{e}
+	}
+	return append(held, e)
 }
 
 // ends reports whether the event deletes the conversation, or removes the subscription's user.
 func (e *event) ends(s *subscription) bool {
-	return e.Is(delivery.Ends|delivery.Leaves) && (e.Is(delivery.Ends) || e.Names(delivery.Leaves, s.User))
+	return e.Is(delivery.Ends|delivery.Leaves) && (e.Is(delivery.Ends) || e.Names(delivery.Leaves, s.client.user))
 }
 
 // emitHeld emits the held events that now follow on.
 func (h *Hub) emitHeld(s *subscription) {
-	for len(s.held) > 0 && s.held[0].Seq <= s.handledSeq+1 {
-		e := s.held[0]
-		s.held = s.held[1:]
+	for s.held != nil && (*s.held)[0].Seq <= s.handledSeq+1 {
+		e := (*s.held)[0]
+		if *s.held = (*s.held)[1:]; len(*s.held) == 0 {
+			s.held = nil
+		}
 		if e.Seq > s.handledSeq {
 			h.emitLive(s, e)
 		}
-	}
-	if len(s.held) == 0 {
-		s.held = nil
 	}
 }
 
 // emitLive also follows the user's role, which the store's events come with.
 func (h *Hub) emitLive(s *subscription, e *event) {
-	e.Update(&s.Viewer)
+	if e.regroups {
+		v := s.viewer()
+		e.Update(&v)
+		s.admin = v.Admin
+	}
 	h.emit(s, e, e.ends(s))
 }
 
@@ -108,7 +133,7 @@ func (h *Hub) emitLive(s *subscription, e *event) {
 // Off screen, only the user's own joining, removal and mentions are sent, and the rest go into a deferred gap.
 func (h *Hub) emit(s *subscription, e *event, last bool) {
 	s.handledSeq = e.Seq
-	if !last && s.offScreen() && e.Seq != s.Joined && !e.Names(delivery.Mentions, s.User) {
+	if !last && s.offScreen() && e.Seq != s.joined && !e.Names(delivery.Mentions, s.client.user) {
 		h.deferGap(s)
 		return
 	}
@@ -117,26 +142,27 @@ func (h *Hub) emit(s *subscription, e *event, last bool) {
 	}
 	s.sendGapTo(e.Seq - 1)
 	s.sentSeq = e.Seq
-	switch look := e.LookFor(&s.Viewer); {
+	v := s.viewer()
+	switch look := e.LookFor(&v); {
 	case last: // With no Last, so that it never becomes a gap.
-		s.client.Sink.Push(&sendqueue.Frame{Payload: e.FrameFor(&s.Viewer), Conv: s.convID}, sendqueue.Urgent)
+		s.client.Sink.Push(&sendqueue.Frame{Payload: e.FrameFor(&v), Conv: s.conv.id}, sendqueue.Urgent)
 		h.unsubscribe(s)
 	case look == delivery.Nameless:
 		s.client.Sink.Push(e.nameless, s.conv.priority())
 	case look == delivery.Personal:
-		s.client.Sink.Push(&sendqueue.Frame{Payload: e.FrameFor(&s.Viewer), Conv: s.convID, After: e.Seq - 1, Last: e.Seq}, s.conv.priority())
+		s.client.Sink.Push(&sendqueue.Frame{Payload: e.FrameFor(&v), Conv: s.conv.id, After: e.Seq - 1, Last: e.Seq}, s.conv.priority())
 	default:
 		s.client.Sink.Push(&e.shared, s.conv.priority())
 	}
 }
 
 // offScreen reports whether the client gets gaps in place of this conversation's events.
-func (s *subscription) offScreen() bool { return s.conv.large() && s.client.outOfView(s.convID) }
+func (s *subscription) offScreen() bool { return s.conv.large() && s.client.outOfView(s.conv.id) }
 
 // sendGapTo brings the client's cursor to seq with a gap, if it isn't there.
 func (s *subscription) sendGapTo(seq int64) {
 	if s.sentSeq < seq {
-		s.client.Sink.Push(sendqueue.Gap(s.convID, s.sentSeq, seq), sendqueue.Bulk)
+		s.client.Sink.Push(sendqueue.Gap(s.conv.id, s.sentSeq, seq), sendqueue.Bulk)
 		s.sentSeq = seq
 		s.regroup()
 	}

@@ -7,7 +7,10 @@ import (
 )
 
 // Batch is statements that run as one transaction, in one round trip.
-type Batch struct{ statements []statement }
+type Batch struct {
+	statements []statement
+	freePlans  bool // Postgres plans them as it likes. See planner.go.
+}
 
 type statement struct {
 	sql  string
@@ -16,24 +19,13 @@ type statement struct {
 }
 
 // NewBatch returns a batch whose statements are planned once, and on indexes.
-// Left to itself, Postgres plans a statement over arrays again on every run,
-// and keeps a sequential scan that it chose while a table was nearly empty.
-// Citus can't plan some statements without their arguments, so there it is left the choice.
-func NewBatch() *Batch {
-	b := new(Batch)
-	b.Exec(`SELECT set_config('plan_cache_mode',
-			CASE WHEN current_setting('citus.version', true) IS NULL THEN 'force_generic_plan' ELSE 'auto' END, true),
-		set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
-		set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
-		set_config('enable_memoize', 'off', true), set_config('jit', 'off', true)`)
-	return b
-}
+func NewBatch() *Batch { return new(Batch) }
 
 // Exec adds a statement whose rows are not wanted.
 func (b *Batch) Exec(sql string, args ...any) { b.Query(nil, sql, args...) }
 
-// Empty reports whether the batch has no statement of its caller's.
-func (b *Batch) Empty() bool { return len(b.statements) == 1 }
+// Empty reports whether the batch has no statement.
+func (b *Batch) Empty() bool { return len(b.statements) == 0 }
 
 // Row is the row that a query has reached.
 type Row interface{ Scan(dest ...any) error }
@@ -77,15 +69,21 @@ func (db *DB) Query(ctx context.Context, each func(Row) error, sql string, args 
 
 // Scan runs a statement that reads whole tables, so its plan is left to Postgres, and it may take as long as ctx lasts.
 func (db *DB) Scan(ctx context.Context, each func(Row) error, sql string, args ...any) error {
-	b := new(Batch)
+	b := &Batch{freePlans: true}
 	b.Query(each, sql, args...)
 	return db.send(ctx, b)
 }
 
 func (db *DB) send(ctx context.Context, b *Batch) error {
-	queue := pgx.Batch{QueuedQueries: make([]*pgx.QueuedQuery, 0, len(b.statements)+1)}
-	if db.pathPerBatch {
+	queue := pgx.Batch{QueuedQueries: make([]*pgx.QueuedQuery, 0, len(b.statements)+2)}
+	if db.pooled && db.searchPath != "" {
 		queue.Queue("SELECT set_config('search_path', $1, true)", db.searchPath)
+	}
+	switch {
+	case db.pooled && !b.freePlans:
+		queue.Queue(pinPlansForBatch)
+	case !db.pooled && b.freePlans:
+		queue.Queue(freePlansForBatch)
 	}
 	for _, s := range b.statements {
 		if queued := queue.Queue(s.sql, s.args...); s.each != nil {

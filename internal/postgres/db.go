@@ -1,5 +1,5 @@
 // Package postgres has what every role needs of the database: the pool, the migrations, and the
-// shapes of the rows that several roles read. It keeps no session state, so it works through a pooler in transaction mode.
+// shapes of the rows that several roles read. It detects a pooler in transaction mode, and then keeps no session state.
 package postgres
 
 import (
@@ -32,8 +32,7 @@ type Address struct {
 type DB struct {
 	pool       *pgxpool.Pool
 	searchPath string // The schema's quoted name, if one was given.
-	// pathPerBatch says that a pooler keeps no search path, so that each batch must set it.
-	pathPerBatch bool
+	pooled     bool   // A pooler keeps no settings, so each batch must bring its own.
 }
 
 // CheckURL reports whether Open could use the URL. Its error never repeats a password.
@@ -67,9 +66,12 @@ func Open(ctx context.Context, at Address, conns int) (*DB, error) {
 	if pooled && c.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
 		c.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe // Prepared statements are session state.
 	}
-	db := new(DB)
+	if !pooled {
+		config.AfterConnect = pinSessionPlans
+	}
+	db := &DB{pooled: pooled}
 	if at.Schema != "" {
-		db.useSchema(at.Schema, c, pooled)
+		db.useSchema(at.Schema, c)
 	}
 	if db.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, err
@@ -77,9 +79,9 @@ func Open(ctx context.Context, at Address, conns int) (*DB, error) {
 	return db, nil
 }
 
-func (db *DB) useSchema(schema string, c *pgx.ConnConfig, pooled bool) {
-	db.searchPath, db.pathPerBatch = pgx.Identifier{schema}.Sanitize(), pooled
-	if pooled {
+func (db *DB) useSchema(schema string, c *pgx.ConnConfig) {
+	db.searchPath = pgx.Identifier{schema}.Sanitize()
+	if db.pooled {
 		// Any other mode has Postgres describe the statements before the batch runs, and so before it has set the path.
 		c.DefaultQueryExecMode = pgx.QueryExecModeExec
 	} else {

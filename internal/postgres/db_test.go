@@ -24,3 +24,17 @@ func TestAQueryWithNoDeadlineGivesItsConnectionBack(t *testing.T) {
 		t.Errorf("the arrays came back as %q and %d", texts, numbers)
 	}
 }
+
+func TestOnlyAScanIsPlannedFreely(t *testing.T) {
+	db, err := Open(t.Context(), Address{URL: env.NewDatabase(t).URL}, 1)
+	env.Must(t, err)
+	defer db.Close()
+	const settings = "SELECT current_setting('plan_cache_mode') || ' ' || current_setting('enable_seqscan')"
+	var first, scan, next string
+	env.Must(t, db.Query(t.Context(), Into(&first), settings))
+	env.Must(t, db.Scan(t.Context(), Into(&scan), settings))
+	env.Must(t, db.Query(t.Context(), Into(&next), settings))
+	if first != "force_generic_plan off" || scan != "auto on" || next != first {
+		t.Errorf("a query had %q, a scan %q, and the next query %q", first, scan, next)
+	}
+}

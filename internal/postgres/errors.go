@@ -48,3 +48,9 @@ func Misconfigured(err error) bool {
 	}
 	return strings.HasPrefix(code, "28") || strings.HasPrefix(code, "22") || code == "3D000" || code == "42501" || code == "0A000"
 }
+
+// Violates reports whether a statement would have put a second row under one key of this unique index.
+func Violates(err error, index string) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && pgErr.Code == "23505" && strings.HasPrefix(pgErr.ConstraintName, index) // Citus adds a number to the name.
+}

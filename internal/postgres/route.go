@@ -49,7 +49,7 @@ func withChildren(m *command.PartitionMap, partitions []int) []int {
 func (s *Shards) send(ctx context.Context, m *command.PartitionMap, partitions []int, b *Batch) error {
 	epochs := Column(partitions, func(p int) int64 { return m.Get(p).Epoch })
 	return s.On(ctx, m.Get(partitions[0]).Shard, func(ctx context.Context, db *DB) error {
-		checked := &Batch{statements: b.statements[:1:1]} // Its settings.
+		checked := NewBatch()
 		checked.Query(func(r Row) error {
 			var lacking []int
 			if err := r.Scan(&lacking); err != nil || len(lacking) == 0 {
@@ -58,7 +58,7 @@ func (s *Shards) send(ctx context.Context, m *command.PartitionMap, partitions [
 			return unsettled(lacking)
 		}, `SELECT array_agg(id) FROM unnest($1::integer[], $2::bigint[]) k(id, epoch)
 			WHERE NOT EXISTS (SELECT FROM partitions WHERE id = k.id AND epoch = k.epoch AND `+Whole+`)`, partitions, epochs)
-		checked.statements = append(checked.statements, b.statements[1:]...)
+		checked.statements = append(checked.statements, b.statements...)
 		checked.Query(func(Row) error { return errMoving }, `SELECT FROM unnest($1::integer[], $2::bigint[]) k(id, epoch)
 			JOIN partitions p USING (id) WHERE p.epoch > k.epoch + 1 OR NOT `+Whole, partitions, epochs)
 		return db.Send(ctx, checked)

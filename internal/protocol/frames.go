@@ -61,7 +61,7 @@ type Write struct {
 // conv_id and client_msg_id that it could find, so the answer can repeat them.
 func ParseFrame(data []byte) (*ClientFrame, error) {
 	f := new(ClientFrame)
-	if ReadFlat(data, []FlatField{{Name: "t", Text: &f.T}, {Name: "conv_id", Text: &f.ConvID}, {Name: "client_msg_id", Text: &f.ClientMsgID}, {Name: "body", Text: &f.Body}}) && f.T == "send" {
+	if f.readPlain(data) {
 		return f, nil
 	}
 	*f = ClientFrame{}
@@ -76,6 +76,19 @@ func ParseFrame(data []byte) (*ClientFrame, error) {
 	}
 	_ = Unmarshal(data, &loose) // Whatever was read before the fault will do.
 	return &ClientFrame{T: text(loose.T), ConvID: text(loose.ConvID), Write: Write{ClientMsgID: text(loose.ClientMsgID)}}, err
+}
+
+// readPlain takes the commonest frames without reflection: a send of only text, and a cursor.
+func (f *ClientFrame) readPlain(data []byte) bool {
+	seq := int64(-1)
+	ok := ReadFlat(data, []FlatField{
+		{Name: "t", Text: &f.T}, {Name: "conv_id", Text: &f.ConvID}, {Name: "client_msg_id", Text: &f.ClientMsgID},
+		{Name: "body", Text: &f.Body}, {Name: "seq", Number: &seq},
+	})
+	if seq >= 0 {
+		f.Seq = new(seq)
+	}
+	return ok && (f.T == "send" || f.T == Delivered || f.T == Read)
 }
 
 func text(raw Raw) (s string) {
@@ -125,8 +138,6 @@ type notice struct {
 	AfterSeq *int64 `json:"after_seq,omitzero"`
 	LastSeq  *int64 `json:"last_seq,omitzero"`
 	User     string `json:"user,omitzero"`
-	Kind     string `json:"kind,omitzero"`
-	Seq      int64  `json:"seq,omitzero"`
 }
 
 // GapFrame says that the events after one seq, through another, were not sent.
@@ -144,7 +155,7 @@ func RemovedFrame(conv string) []byte { return Marshal(&notice{T: "removed", Con
 
 // ReceiptFrame says that a member's cursor has moved.
 func ReceiptFrame(conv, user, kind string, seq int64) []byte {
-	return Marshal(&notice{T: "receipt", ConvID: conv, User: user, Kind: kind, Seq: seq})
+	return NewFlat(80+len(conv)+len(user)).Text("t", "receipt").Text("conv_id", conv).Text("user", user).Text("kind", kind).Number("seq", seq).End()
 }
 
 // TypingFrame says that a member is typing.

@@ -119,6 +119,24 @@ BEGIN
     RETURN hash # (hash >> 16);
 END $$;
 
+-- It is pass_fence for a caller who knows where the row is, and it returns where the row has gone. While a long transaction such as
+-- a backup's is open, every version of the row is kept, and the index leads past them all. The + 0 keeps the planner off that index.
+CREATE FUNCTION pass_fence_at(
+    the_row tid, the_id integer, the_owner bigint, from_seq bigint, from_ns bigint,
+    to_seq bigint, to_ns bigint, to_crossed_ns bigint, to_gen bigint, to_event_count bigint
+) RETURNS tid LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE partitions
+    SET log_seq = to_seq, log_ns = to_ns, crossed_ns = to_crossed_ns, gen = to_gen, event_count = to_event_count
+    WHERE ctid = the_row AND id + 0 = the_id AND owner = the_owner AND log_seq = from_seq AND log_ns = from_ns
+    RETURNING ctid INTO the_row;
+    IF NOT FOUND THEN
+        PERFORM pass_fence(the_id, the_owner, from_seq, from_ns, to_seq, to_ns, to_crossed_ns, to_gen, to_event_count);
+        SELECT ctid INTO the_row FROM partitions WHERE id = the_id;
+    END IF;
+    RETURN the_row;
+END $$;
+
 -- It raises once a partition has been split or moved, so that work which was begun before that never lands.
 CREATE FUNCTION require_epoch(now_epoch bigint, wanted bigint) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN

@@ -1,11 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/natter-chat/natter/internal/command"
 	"github.com/natter-chat/natter/internal/postgres"
@@ -21,10 +24,11 @@ const (
 )
 
 // Commit writes a batch and moves the checkpoint, all or nothing, in one round trip.
-// After any error but ErrFenced, whether it committed is unknown.
+// After any error but ErrFenced and ErrKeyUsed, whether it committed is unknown.
 func (db Store) Commit(ctx context.Context, from, to postgres.Checkpoint, c *rules.Changes) error {
 	b := postgres.NewBatch()
-	b.Exec("SELECT pass_fence($1, $2, $3, $4, $5, $6, $7, $8, $9)", from.Partition, from.Owner,
+	row := cmp.Or(db.fenceRow, new(pgtype.TID))
+	b.Query(postgres.Into(row), "SELECT pass_fence_at($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)", *row, from.Partition, from.Owner,
 		from.Position.Seq, from.Position.Time, to.Position.Seq, to.Position.Time, to.CrossedNS, to.Gen, to.EventCount)
 	if to.Format != from.Format {
 		b.Exec("UPDATE partitions SET format = $2 WHERE id = $1", from.Partition, to.Format)
@@ -62,8 +66,11 @@ func (db Store) Commit(ctx context.Context, from, to postgres.Checkpoint, c *rul
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	err := db.Send(ctx, b)
-	if postgres.SQLState(err) == "NT001" {
+	switch {
+	case postgres.SQLState(err) == "NT001":
 		return ErrFenced
+	case postgres.Violates(err, "events_by_key"):
+		return ErrKeyUsed
 	}
 	return err
 }

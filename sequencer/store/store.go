@@ -7,11 +7,22 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/jackc/pgx/v5/pgtype"
+
 	"github.com/natter-chat/natter/internal/postgres"
 )
 
 // Store reads and writes for the owners of partitions.
-type Store struct{ *postgres.DB }
+type Store struct {
+	*postgres.DB
+	fenceRow *pgtype.TID // Where the last commit left the partition's row, if that is remembered.
+}
+
+// ForOwner returns a store for one goroutine that commits to one partition, again and again.
+func ForOwner(db *postgres.DB) Store { return Store{DB: db, fenceRow: new(pgtype.TID)} }
+
+// ErrKeyUsed means that nothing was committed, since one of the events has the key of a stored one.
+var ErrKeyUsed = errors.New("a write's key has been used before")
 
 // ErrFenced means that another owner has claimed the partition, or the database was replaced.
 var ErrFenced = errors.New("the partition has another owner or checkpoint")

@@ -55,6 +55,8 @@ type Result struct {
 	Convs    []Conv
 	// Missing is the partitions that it says nothing of: the request's, and any that the read could not reach.
 	Missing command.PartitionSet
+	// ReadAt has, for a hello, each partition's checkpoint from just before the read. Results share it: nobody changes it.
+	ReadAt map[int]command.Position
 }
 
 // Conv is what was missed in one conversation.
@@ -100,15 +102,14 @@ func Plan(req *Request, gen string, memberships []Membership) []Conv {
 		return cmp.Or(cmp.Compare(b.LastTS, a.LastTS), cmp.Compare(a.Conv, b.Conv))
 	})
 	convs := make([]Conv, 0, len(memberships))
-	planned := make(map[string]bool, len(req.Cursors))
-	budget := int64(MaxEvents)
+	budget, withCursor := int64(MaxEvents), 0
 	for _, m := range memberships {
 		cursor, given := req.Cursors[m.Conv]
 		if req.Missing.Holds(m.Conv) || m.Left > 0 && (!req.Live || !given || m.Joined == 0 || m.Joined == m.Left) {
 			continue
 		}
 		if given {
-			planned[m.Conv] = true
+			withCursor++
 		}
 		c := place(req, m, cursor, given)
 		if req.AtHead && !given {
@@ -121,13 +122,24 @@ func Plan(req *Request, gen string, memberships []Membership) []Conv {
 		}
 		convs = append(convs, c)
 	}
-	members := len(convs)
+	if withCursor < len(req.Cursors) {
+		convs = append(convs, removed(req, convs)...)
+	}
+	return convs
+}
+
+// removed returns the conversations that have a cursor, and that the user is not in.
+func removed(req *Request, planned []Conv) (convs []Conv) {
+	in := make(map[string]bool, len(planned))
+	for i := range planned {
+		in[planned[i].ID] = true
+	}
 	for conv := range req.Cursors {
-		if !planned[conv] && !req.Missing.Holds(conv) {
+		if !in[conv] && !req.Missing.Holds(conv) {
 			convs = append(convs, Conv{ID: conv, Removed: true})
 		}
 	}
-	slices.SortFunc(convs[members:], func(a, b Conv) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(convs, func(a, b Conv) int { return cmp.Compare(a.ID, b.ID) })
 	return convs
 }
 

@@ -21,8 +21,8 @@ LATERAL (SELECT k.conv_id, 0::bigint AS joined_seq, 0::bigint AS left_seq, 0::bi
 -- name: revocations_of
 SELECT {{standing_columns}} FROM revocations WHERE user_id = ANY ($1) AND {{own user_id $2}}
 
--- name: gens
-SELECT COALESCE(bit_xor(gen), 0) FROM partitions WHERE $1::integer[] IS NULL OR id = ANY ($1)
+-- name: checkpoints
+SELECT id, gen, log_seq, log_ns FROM partitions WHERE $1::integer[] IS NULL OR id = ANY ($1)
 
 -- name: event_ranges
 SELECT {{event_columns}}, k.n

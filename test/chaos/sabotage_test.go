@@ -20,6 +20,7 @@ const tables = "schemas/migrations/00001_tables.sql"
 var sabotages = []sabotage{
 	{"fence", "delay a commit", 2, []edit{
 		{tables, " AND owner = the_owner AND log_seq = from_seq AND log_ns = from_ns", ""},
+		{"schemas/migrations/00004_format_2.sql", " AND owner = the_owner AND log_seq = from_seq AND log_ns = from_ns", ""},
 	}},
 	{"dedup", "kill a gateway", 3, []edit{
 		{"sequencer/rules/batch.go", "d.batch.State.Priors[writeKey(d.cmd)]; ok {", "d.batch.State.Priors[writeKey(d.cmd)]; ok && false {"},

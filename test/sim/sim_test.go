@@ -13,8 +13,8 @@ var (
 
 const stormSteps = 600
 
-// simulate returns the first broken promise, or "".
-func simulate(seed uint64, broken sabotage) (w *world, found violation) {
+// catch returns the first promise that a run breaks, or "".
+func catch(run func()) (found violation) {
 	defer func() {
 		if r := recover(); r != nil {
 			var ok bool
@@ -23,16 +23,22 @@ func simulate(seed uint64, broken sabotage) (w *world, found violation) {
 			}
 		}
 	}()
-	w = newWorld(seed, broken)
-	w.stormy = true
-	for range stormSteps {
-		w.step()
-	}
-	w.heal()
-	w.checkStore()
-	w.checkSockets()
-	w.checkReplay()
-	return w, ""
+	run()
+	return ""
+}
+
+func simulate(seed uint64, broken sabotage) (*world, violation) {
+	w := newWorld(seed, broken)
+	return w, catch(func() {
+		w.stormy = true
+		for range stormSteps {
+			w.step()
+		}
+		w.heal()
+		w.checkStore()
+		w.checkSockets()
+		w.checkReplay()
+	})
 }
 
 func TestSimulation(t *testing.T) {

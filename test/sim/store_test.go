@@ -206,6 +206,12 @@ func (s *memoryStore) Commit(_ context.Context, from, to postgres.Checkpoint, c 
 	if at := s.checkpoints[from.Partition]; (at.Owner != from.Owner || at.Position != from.Position) && s.broken != noFence {
 		return store.ErrFenced
 	}
+	for _, e := range c.Events {
+		sameKey := func(old rules.Event) bool { return old.Sender == e.Sender && old.Key == e.Key }
+		if e.Key != "" && slices.ContainsFunc(s.events[e.ConvID], sameKey) && s.broken != noDedup {
+			return store.ErrKeyUsed
+		}
+	}
 	s.checkpoints[from.Partition] = to
 	if to.Modulus != from.Modulus {
 		s.split(from, to)
@@ -250,7 +256,10 @@ func (s *memoryStore) catchUp(req *catchup.Request) *catchup.Result {
 			})
 		}
 	}
-	result := &catchup.Result{Convs: catchup.Plan(req, "", memberships)}
+	result := &catchup.Result{Convs: catchup.Plan(req, "", memberships), ReadAt: map[int]command.Position{}}
+	for partition, at := range s.checkpoints {
+		result.ReadAt[partition] = at.Position
+	}
 	fetched := map[catchup.Range]*catchup.Fetched{}
 	for _, c := range result.Convs {
 		f := new(catchup.Fetched)

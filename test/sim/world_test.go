@@ -37,6 +37,7 @@ type world struct {
 	rng              *rand.Rand
 	broken           sabotage
 	stormy           bool
+	only             []string // If not nil, no other fault strikes.
 	nowMS            int64
 	riseAt           int // The format rises after so many commands.
 	store            *memoryStore
@@ -73,7 +74,7 @@ func newWorld(seed uint64, broken sabotage) *world {
 
 // mishap reports, one time in n during the storm, that a fault strikes.
 func (w *world) mishap(what string, n int) bool {
-	if !w.stormy || w.rng.IntN(n) != 0 {
+	if !w.stormy || w.only != nil && !slices.Contains(w.only, what) || w.rng.IntN(n) != 0 {
 		return false
 	}
 	w.counts[what]++
@@ -124,6 +125,12 @@ func (w *world) heal() {
 	for _, p := range w.places.Numbers() {
 		w.claim(p)
 	}
+	w.settle()
+}
+
+// settle is heal with the owners that there are, so that no new link sets off a repair.
+func (w *world) settle() {
+	w.stormy = false
 	for slices.ContainsFunc(w.owners, (*owner).behind) { // A split or a move changes the owners.
 		w.owners[slices.IndexFunc(w.owners, (*owner).behind)].apply()
 	}
