@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/natter-chat/natter/gateway/sendqueue"
 	"github.com/natter-chat/natter/gateway/transport"
@@ -17,6 +18,11 @@ const (
 	// bulkStep is how many sockets of a broadcast are written between looks at
 	// the urgent ones. It keeps a small conversation's wait under a millisecond.
 	bulkStep = 32
+	// A write costs about 10 µs however little it carries. So a broadcast to minGather sockets or more first waits a little
+	// for each, and the events that are close behind it share its writes.
+	minGather       = 500
+	gatherPerSocket = 2 * time.Microsecond
+	maxGather       = 20 * time.Millisecond
 )
 
 // flusher is the only writer of its share of the sockets. Whatever was queued
@@ -37,12 +43,12 @@ func (s *socket) schedule(priority sendqueue.Priority) {
 	s.scheduled = priority
 	f := s.g.flushers[s.id%uint64(len(s.g.flushers))]
 	f.mu.Lock()
+	list := &f.urgent
 	if priority == sendqueue.Bulk {
-		f.bulk = append(f.bulk, s)
-	} else {
-		f.urgent = append(f.urgent, s)
+		list = &f.bulk
 	}
-	first := len(f.bulk)+len(f.urgent) == 1
+	*list = append(*list, s)
+	first := len(*list) == 1
 	f.mu.Unlock()
 	if first {
 		f.wake.Notify()
@@ -54,6 +60,9 @@ func (f *flusher) run(ctx context.Context) {
 	for f.wake.Wait(ctx) {
 		bulk = f.swap(&f.bulk, bulk)
 		urgent = f.flushAll(f.swap(&f.urgent, urgent))
+		if len(bulk) >= minGather {
+			urgent = f.flushUrgentFor(min(time.Duration(len(bulk))*gatherPerSocket, maxGather), urgent)
+		}
 		for step := range slices.Chunk(bulk, bulkStep) {
 			f.flushAll(step)
 			runtime.Gosched() // With few cores, the urgent work may not have got this far yet.
@@ -64,6 +73,19 @@ func (f *flusher) run(ctx context.Context) {
 			f.wake.Notify()
 		}
 		f.mu.Unlock()
+	}
+}
+
+func (f *flusher) flushUrgentFor(d time.Duration, spare []*socket) []*socket {
+	over := time.NewTimer(d)
+	defer over.Stop()
+	for {
+		select {
+		case <-f.wake:
+			spare = f.flushAll(f.swap(&f.urgent, spare))
+		case <-over.C:
+			return spare
+		}
 	}
 }
 
@@ -100,7 +122,9 @@ func (f *flusher) flush(s *socket) bool {
 		frame := s.out.Pop()
 		sent.add(frame)
 		if s.sse != nil {
-			f.buf = appendEvent(f.buf, frame)
+			for part := range frame.Each {
+				f.buf = appendEvent(f.buf, part)
+			}
 		} else {
 			f.buf = transport.AppendFrame(f.buf, frame, s.deflate)
 		}

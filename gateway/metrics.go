@@ -40,9 +40,9 @@ type writeStats struct {
 }
 
 func (t *writeStats) add(f *sendqueue.Frame) {
-	t.frames++
+	t.frames += f.Count()
 	if f.Conv != "" {
-		t.convFrames++
+		t.convFrames += f.Count()
 	}
 	if t.oldest == nil && f.Committed != 0 {
 		t.oldest = f

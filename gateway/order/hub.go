@@ -82,11 +82,15 @@ func (h *Hub) Receive(d *delivery.Delivery) {
 	}
 }
 
+// maxRunBytes keeps a run that is queued as one frame within what a socket writes in a turn.
+const maxRunBytes = 32 << 10
+
 // runLength counts the events that can be offered in one pass over a conversation's subscriptions.
 // An event that adds users starts a new run, since their clients must be subscribed first.
 func runLength(events []*delivery.Event) int {
+	bytes := len(events[0].Frame)
 	for i, e := range events[1:] {
-		if e.Conv != events[0].Conv || e.Is(delivery.Joins) {
+		if bytes += len(e.Frame); e.Conv != events[0].Conv || e.Is(delivery.Joins) || bytes > maxRunBytes {
 			return i + 1
 		}
 	}
@@ -107,8 +111,14 @@ func (h *Hub) offerRun(run []*delivery.Event) (joiners []*subscription) {
 	h.noteSize(conv, last.Seq, last.Is(delivery.Large))
 	conv.headSeq = max(conv.headSeq, last.Seq)
 	events := wrap(run)
+	joined := join(events)
 	for i := len(conv.subs) - 1; i >= 0; i-- { // Backwards, since a subscription that ends is swapped with the last.
 		s := conv.subs[i]
+		if joined != nil && s.isLiveAt(joined.After) {
+			s.handledSeq, s.sentSeq = joined.Last, joined.Last
+			s.client.Sink.Push(joined, conv.priority())
+			continue
+		}
 		for j := 0; j < len(events) && s.open(); j++ {
 			h.offer(s, &events[j])
 		}

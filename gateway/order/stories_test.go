@@ -170,6 +170,12 @@ func (socket) Regrouped() {}
 func (s socket) Signal(_ string, f *sendqueue.Frame) { s.Push(f, sendqueue.Urgent) }
 
 func (s socket) Push(f *sendqueue.Frame, _ sendqueue.Priority) {
+	for part := range f.Each {
+		s.print(part)
+	}
+}
+
+func (s socket) print(f *sendqueue.Frame) {
 	var frame struct {
 		protocol.Event
 		AfterSeq int64 `json:"after_seq"`

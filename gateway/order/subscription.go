@@ -67,6 +67,26 @@ func wrap(run []*delivery.Event) []event {
 	return events
 }
 
+// join returns one frame for several messages in a row, since those look the same to every member. For any other run it returns nil.
+func join(events []event) *sendqueue.Frame {
+	if len(events) == 1 {
+		return nil
+	}
+	frames := make([]*sendqueue.Frame, len(events))
+	for i := range events {
+		if e := &events[i]; !e.IsOf(protocol.EventMsg) || e.Seq != events[0].Seq+int64(i) {
+			return nil
+		}
+		frames[i] = &events[i].shared
+	}
+	return sendqueue.Join(frames)
+}
+
+// isLiveAt reports whether the client has been sent everything through seq, and takes what follows as it comes.
+func (s *subscription) isLiveAt(seq int64) bool {
+	return s.handledSeq == seq && s.sentSeq == seq && s.held == nil && !s.offScreen()
+}
+
 // regroup tells the sink of a change of members, unless the conversation is too large for that to matter.
 func (s *subscription) regroup() {
 	if s.open() && !s.conv.large() {

@@ -22,30 +22,6 @@ const (
 	maxSignals = 1024
 )
 
-// Frame is one message to a client. Frames are shared between sockets: nobody changes one.
-type Frame struct {
-	Payload []byte
-	Op      byte // A control frame's opcode; zero for text.
-
-	// A frame that moves a cursor from After to Last may be replaced by a gap.
-	// One with a Conv and no Last is never dropped, and no gap reaches across it.
-	Conv        string
-	After, Last int64
-
-	// Of a live event, for metrics: its conversation's size, and its commit in Unix nanoseconds.
-	Members, Committed int64
-
-	// Deflated is the payload once compressed, kept for the next socket that wants it.
-	Deflated atomic.Pointer[[]byte]
-}
-
-// Gap returns a gap frame.
-func Gap(conv string, after, last int64) *Frame {
-	return &Frame{Payload: protocol.GapFrame(conv, after, last), Conv: conv, After: after, Last: last}
-}
-
-func (f *Frame) cost() int { return len(f.Payload) + frameCost }
-
 // Priority is how soon a socket wants its turn to write. A socket's own frames never change order.
 type Priority uint8
 

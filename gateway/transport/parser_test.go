@@ -102,3 +102,14 @@ func FuzzFraming(f *testing.F) {
 		}
 	})
 }
+
+func TestARunIsWrittenAsItsFramesAre(t *testing.T) {
+	parts := []*sendqueue.Frame{{Payload: []byte("short")}, {Payload: bytes.Repeat([]byte("long"), 1000)}}
+	run := sendqueue.Join(parts)
+	for _, deflate := range []bool{true, false, false, true} { // The third is written from what the second kept.
+		want := AppendFrame(AppendFrame([]byte("before"), parts[0], deflate), parts[1], deflate)
+		if got := AppendFrame([]byte("before"), run, deflate); !bytes.Equal(got, want) {
+			t.Errorf("with deflate %v: got %d bytes, want %d", deflate, len(got), len(want))
+		}
+	}
+}

@@ -88,26 +88,32 @@ type frame struct {
 func (s *socket) read() {
 	s.out.SetBlocked(false)
 	for next := s.out.Pop(); next != nil; next = s.out.Pop() {
-		var f frame
-		if next.Conv == "" {
-			continue
-		} else if err := protocol.Unmarshal(next.Payload, &f); err != nil {
-			violate("%v", err)
+		for part := range next.Each {
+			if part.Conv != "" {
+				s.take(part.Payload)
+			}
 		}
-		s.g.w.counts[f.T]++
-		switch f.T {
-		case "reset":
-			violate("%s got a reset, though nothing was rewound", s.id)
-		case "removed": // The client drops its copy, and the cursor with it.
-			delete(s.inside, f.ConvID)
-			delete(s.cursors, f.ConvID)
-			delete(s.starts, f.ConvID)
-		case "gap":
-			s.cover(f.ConvID, f.AfterSeq, f.LastSeq)
-		default:
-			s.cover(f.ConvID, f.Seq-1, f.Seq)
-			s.checkEvent(&f.Event)
-		}
+	}
+}
+
+func (s *socket) take(payload []byte) {
+	var f frame
+	if err := protocol.Unmarshal(payload, &f); err != nil {
+		violate("%v", err)
+	}
+	s.g.w.counts[f.T]++
+	switch f.T {
+	case "reset":
+		violate("%s got a reset, though nothing was rewound", s.id)
+	case "removed": // The client drops its copy, and the cursor with it.
+		delete(s.inside, f.ConvID)
+		delete(s.cursors, f.ConvID)
+		delete(s.starts, f.ConvID)
+	case "gap":
+		s.cover(f.ConvID, f.AfterSeq, f.LastSeq)
+	default:
+		s.cover(f.ConvID, f.Seq-1, f.Seq)
+		s.checkEvent(&f.Event)
 	}
 }
 
