@@ -83,10 +83,11 @@ soak: setup-postgres build
 
 lint: setup-node lint-go lint-web
 
+# test/tools is spared two linters, which would analyse all of its large libraries too.
 lint-go: $(GOLANGCI)
 	$(RELEASE_ENV) go vet -tags $(TAGS) $(PACKAGES)
 	$(RELEASE_ENV) $(GOLANGCI) run --build-tags $(TAGS) $(PACKAGES)
-	cd test/tools && $(RELEASE_ENV) "$(CURDIR)/$(GOLANGCI)" run ./...
+	cd test/tools && $(RELEASE_ENV) "$(CURDIR)/$(GOLANGCI)" run --disable staticcheck,govet ./...
 
 # Also fails if web/static is stale.
 lint-web: $(NODE_MODULES)
