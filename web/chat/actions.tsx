@@ -44,10 +44,9 @@ export function ActionBar({ message, onMore }: { message: Message; onMore: () =>
   );
 }
 
-export function ActionMenu({ message, onClose }: { message: Message; onClose: () => void }) {
+export function ActionMenu({ message, onReport, onClose }: { message: Message; onReport: () => void; onClose: () => void }) {
   const { client, me, ask, report } = useChat();
   const { type, role, writable, onMarkUnread } = usePane();
-  const [reporting, setReporting] = useState(false);
   const [chosen, setChosen] = useState<Choice>();
   const { conv_id, seq, pinned } = message;
   const [mine, admin] = [message.sender === me, role !== "member"];
@@ -56,14 +55,13 @@ export function ActionMenu({ message, onClose }: { message: Message; onClose: ()
     ...useCommonChoices(message),
     writable && (admin || type === "dm") && { icon: "pin", label: pinned ? "Unpin" : "Pin", run: () => void client.pin(conv_id, seq, !pinned).catch(report) },
     !mine && { icon: "unread", label: "Mark as unread", run: () => onMarkUnread(message) },
-    !mine && type !== "inbox" && { icon: "flag", label: "Report", run: () => setReporting(true) },
+    !mine && type !== "inbox" && { icon: "flag", label: "Report", run: onReport },
     (mine || admin) && { icon: "trash", label: "Delete", danger: true, run: () => ask({ title: "Delete this message?", text: textOf(message), action: "Delete for everyone", onYes: remove }) },
   ];
-  if (reporting) return <ReportDialog message={message} onClose={onClose} />;
   // A choice runs once the menu has closed and given the focus back, so that it can move the focus itself.
   const closed = () => {
+    onClose();
     chosen?.run();
-    if (chosen?.label !== "Report") onClose();
   };
   return (
     <Dialog title="Message" onClose={closed}>
@@ -74,7 +72,7 @@ export function ActionMenu({ message, onClose }: { message: Message; onClose: ()
   );
 }
 
-function ReportDialog({ message, onClose }: { message: Message; onClose: () => void }) {
+export function ReportDialog({ message, onClose }: { message: Message; onClose: () => void }) {
   const { client, tell } = useChat();
   const [reason, setReason] = useState("");
   const send = async () => {

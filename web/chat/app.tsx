@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 
-import { type Conversation, NatterError } from "../src/index.js";
+import { type Conversation, isConvId, NatterError } from "../src/index.js";
 import { CreateDialog } from "./create.js";
 import { Dialog } from "./dialog.js";
 import { useLive, useOpened, useWindowEvent } from "./hooks.js";
@@ -35,7 +35,7 @@ export function App({ session, onSignOut }: { session: Session; onSignOut: (how:
   const convs = active.current.items;
   const { status } = useLive(client.connection);
   const place = usePlace();
-  const openId = status !== "closed" && /^[\w:-]{1,128}$/.test(place.conv ?? "") ? place.conv : undefined;
+  const openId = status !== "closed" && isConvId(place.conv) ? place.conv : undefined;
   const [listed] = lists.flatMap(({ items, cached = false }) => items.filter(({ id }) => id === openId).map((conv) => ({ conv, stale: cached })));
   const watched = [...new Set([...present, ...convs.flatMap(({ peer }) => peer ?? [])])].slice(0, MAX_WATCHED);
 

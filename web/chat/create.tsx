@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { Dialog, Field } from "./dialog.js";
 import { go } from "./place.js";
 import { useChat } from "./session.js";
-import { namesIn, useSlipCheck } from "./slips.js";
+import { namesIn, useTypoCheck } from "./typos.js";
 
 const KINDS = [["dm", "Direct message"], ["group", "Group"]] as const;
 
@@ -13,12 +13,12 @@ export function CreateDialog({ onClose }: { onClose: () => void }) {
   const [name, setName] = useState("");
   const [people, setPeople] = useState("");
   const [key] = useState(() => crypto.randomUUID()); // One for the dialog, so that pressing again makes no second group.
-  const checkSlips = useSlipCheck();
+  const checkTypos = useTypoCheck();
   const create = async () => {
     const members = namesIn(people);
     if (type === "dm" && members.length !== 1) throw new Error("a direct message is with one person. For more, choose Group");
     if (type === "dm" && members[0] === me) throw new Error("that is your own name");
-    await checkSlips(members);
+    await checkTypos(members);
     const { id } = await client.createConversation(type === "dm" ? { type, members } : { type, members, name: name.trim(), client_msg_id: key });
     go({ conv: id });
   };

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 
 import { type Message, type Pending, type Schemas, withPending } from "../src/index.js";
-import { ActionBar, ActionMenu } from "./actions.js";
+import { ActionBar, ActionMenu, ReportDialog } from "./actions.js";
 import { Body } from "./body.js";
 import { usePane } from "./context.js";
 import { Attachment } from "./files.js";
@@ -29,7 +29,8 @@ export function MessageItem({ message: stored, first, stop, flash = false, progr
   // The bar is drawn only for a mouse or a keyboard. With :hover, a finger's tap would show a button and press it.
   const [hovered, setHovered] = useState(false);
   const [focused, setFocused] = useState(false);
-  const [menu, setMenu] = useState(false);
+  const [dialog, setDialog] = useState<"menu" | "report">();
+  const close = () => setDialog(undefined);
   const message = withPending(stored);
   const { conv_id, seq, ts, sender, thread, quoted, deleted = false } = message;
   const mine = sender === me;
@@ -56,13 +57,14 @@ export function MessageItem({ message: stored, first, stop, flash = false, progr
             {message.edited_ts && !deleted && <span>edited</span>}
             <time dateTime={new Date(ts).toISOString()}>{timeOf(ts)}</time>
             {stored.pending ? <Ticks progress="Sending" /> : mine && !deleted && <Ticks progress={progress} />}
-            {!deleted && <IconButton icon="more" label="Message actions" onClick={() => setMenu(true)} />}
+            {!deleted && <IconButton icon="more" label="Message actions" onClick={() => setDialog("menu")} />}
           </span>
-          {!deleted && (hovered || focused) && <ActionBar message={message} onMore={() => setMenu(true)} />}
+          {!deleted && (hovered || focused) && <ActionBar message={message} onMore={() => setDialog("menu")} />}
         </div>
         <Chips message={message} />
       </article>
-      {menu && <ActionMenu message={message} onClose={() => setMenu(false)} />}
+      {dialog === "menu" && <ActionMenu message={message} onReport={() => setDialog("report")} onClose={close} />}
+      {dialog === "report" && <ReportDialog message={message} onClose={close} />}
     </>
   );
 }

@@ -38,7 +38,8 @@ export function Pane({ conv, stale, list, reading, others, place, thread }: Prop
   const [newFrom, setNewFrom] = useState<number>();
   const scrolling = useMemo(() => new Scrolling(list, () => tell({ text: "That message is gone, or hidden from you." }), setNewFrom), []);
   const [target, setTarget] = useState<Target | undefined>(place.at ? { to: "message", seq: place.at } : undefined);
-  const opened = useRef(false);
+  // Nothing counts as seen until the pane is where it opens.
+  const [opened, setOpened] = useState(false);
   const facts = useFacts(conv, thread?.seq);
   const focused = !!thread || !place.thread;
 
@@ -46,13 +47,11 @@ export function Pane({ conv, stale, list, reading, others, place, thread }: Prop
     setNewFrom(unreadFrom(conv));
     setTarget({ to: "line", seq: unreadFrom(conv) });
   };
-  // Nothing counts as seen until the pane is where it opens.
-  const ready = opened.current;
   useLayoutEffect(() => {
-    if (stale || opened.current) return;
-    opened.current = true;
-    if (conv.unread === 0) setView({ ...view });
-    else if (place.at) setNewFrom(unreadFrom(conv));
+    if (stale || opened) return;
+    setOpened(true);
+    if (conv.unread === 0) return;
+    if (place.at) setNewFrom(unreadFrom(conv));
     else toUnread();
   }, [stale]);
   useLayoutEffect(() => {
@@ -66,7 +65,7 @@ export function Pane({ conv, stale, list, reading, others, place, thread }: Prop
   settle.current = () => {
     const now = scroller.current && scrolling.settle(scroller.current, { me, readSeq: conv.read_seq, visible });
     if (!now) return;
-    if (visible && ready) reading.see(conv, now.seqs);
+    if (visible && opened) reading.see(conv, now.seqs);
     if (now.atEnd !== view.atEnd || now.seqs.join() !== view.seqs.join()) setView(now);
   };
   useLayoutEffect(() => settle.current());

@@ -7,7 +7,7 @@ import { IconButton } from "./icons.js";
 import { InviteLink } from "./invites.js";
 import { Avatar, useName } from "./names.js";
 import { useChat } from "./session.js";
-import { namesIn, useSlipCheck } from "./slips.js";
+import { namesIn, useTypoCheck } from "./typos.js";
 import { count, isolate, presenceOf, reasonOf } from "./words.js";
 
 /** From the lowest to the highest. */
@@ -19,10 +19,10 @@ export function PeopleDialog({ conv, list, onClose }: { conv: Conversation; list
   const { items, has_more } = useLive(list);
   const [people, setPeople] = useState("");
   const [problem, setProblem] = useState("");
-  const checkSlips = useSlipCheck();
+  const checkTypos = useTypoCheck();
   const admin = conv.role !== "member";
   const add = async () => {
-    await checkSlips(namesIn(people));
+    await checkTypos(namesIn(people));
     await client.call("addMembers", { id: conv.id, users: namesIn(people) });
   };
   return (

@@ -19,7 +19,7 @@ export interface View {
 }
 
 /** Who is looking. */
-export interface Reader {
+interface Reader {
   me: string;
   readSeq: number;
   /** Whether the tab is on screen. */

@@ -10,8 +10,7 @@ import { type Answer, type Arguments, call, type Operation, RETRY_BUDGET_MS } fr
 import type { ClientOptions } from "./options.js";
 import type { Ack, Conversation, Draft, Member, Message, NewConversation, Position, Presence, Profile, Upload, Write } from "./protocol.js";
 import { Unread, type UnreadTotals } from "./unread.js";
-import { ulid } from "./wire.js";
-import { checkConvId } from "./writequeue.js";
+import { checkConvId, ulid } from "./wire.js";
 
 /** One user's connection to Natter. It connects at once, and keeps reconnecting until it is closed. */
 export class Client {

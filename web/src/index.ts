@@ -14,3 +14,4 @@ export type {
 } from "./protocol.js";
 export { type ClientStorage, indexedDBStorage } from "./storage.js";
 export type { UnreadTotals } from "./unread.js";
+export { isConvId } from "./wire.js";

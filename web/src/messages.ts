@@ -39,6 +39,8 @@ export interface MessageWindow extends MessageList {
 /** New messages push out the oldest beyond this many, or beyond as many as were asked for. */
 const MAX_MESSAGES = 1000;
 const STORED_ITEMS = 50;
+/** How many earlier messages a list loads when it opens around one. */
+const ITEMS_BEFORE = 25;
 const NO_PAGE: Page = { messages: [], has_more: false };
 
 /** @internal */
@@ -134,7 +136,7 @@ export class Messages extends LiveList<Message, Extra> implements MessageWindow 
     this.#pages.bounds.clear();
     this.#pages.head = 0;
     const headBefore = await this.#pages.readHead();
-    const queries = around ? [{ thread, before_seq: around, limit: STORED_ITEMS / 2 }, { thread, after_seq: around - 1 }] : [{ thread }];
+    const queries = around ? [{ thread, before_seq: around, limit: ITEMS_BEFORE }, { thread, after_seq: around - 1 }] : [{ thread }];
     const [older = NO_PAGE, newer = NO_PAGE] = await this.#pages.read(...queries);
     const messages = [...older.messages, ...newer.messages];
     const notices = await this.#noticesWith(older.has_more ? (messages[0]?.seq ?? 1) - 1 : 0, newer.has_more, messages, []);

@@ -4,7 +4,7 @@ import { type Live, Value } from "./live.js";
 import type { Profile } from "./protocol.js";
 import type { Store } from "./store.js";
 import { Alarm } from "./wait.js";
-import { withQuery } from "./wire.js";
+import { MAX_LIST, withQuery } from "./wire.js";
 
 /** No frame tells of a change, so a profile is asked for again once it is this old. */
 const FRESH_MS = 5 * 60_000;
@@ -12,7 +12,6 @@ const MAX_PROFILES = 2000;
 const STORED_PROFILES = 500;
 /** With the longest ids, a URL then stays within what common proxies allow. */
 const MAX_QUERY_CHARS = 6000;
-const MAX_PER_REQUEST = 200;
 
 /** The profiles that have been asked for, the most recently used last. Those asked for together share a request. */
 export class Profiles {
@@ -50,7 +49,7 @@ export class Profiles {
     for (const id of due) if (stored.has(id) && !this.#known.get(id)?.value.current) this.#known.get(id)?.value.set(stored.get(id));
     while (due.length > 0) {
       let chars = 0;
-      const id = due.splice(0, due.filter((one, i) => i < MAX_PER_REQUEST && (chars += withQuery("", { id: one }).length) <= MAX_QUERY_CHARS).length);
+      const id = due.splice(0, due.filter((one, i) => i < MAX_LIST && (chars += withQuery("", { id: one }).length) <= MAX_QUERY_CHARS).length);
       const answer = await this.http.get<{ users: Profile[] }>(withQuery("/v1/users", { id }), this.life).catch(() => undefined);
       for (const one of answer ? id : []) {
         const profile = answer?.users.find((user) => user.id === one);

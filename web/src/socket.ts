@@ -4,7 +4,7 @@ import type { Life } from "./life.js";
 import { type LinkOptions, Fatal, type Link } from "./link.js";
 import type { Ack, Write } from "./protocol.js";
 import { within } from "./wait.js";
-import { OPTIONAL_FRAMES, type ServerFrame, type Signal } from "./wire.js";
+import { MAX_CURSOR_BYTES, OPTIONAL_FRAMES, type ServerFrame, type Signal } from "./wire.js";
 
 /** The part of a WebSocket that the client uses. */
 interface Socket {
@@ -24,8 +24,6 @@ const HEARTBEAT_MS = 30_000;
 /** After a write, the heartbeat comes this soon, so that a server which has hung is found while the user is looking. */
 const WRITE_SILENCE_MS = 3000;
 const PROBE_TIMEOUT_MS = 10_000;
-/** Leaves room in a 1 MiB frame for the token. */
-const MAX_CURSOR_BYTES = 960 * 1024;
 /** With these, the server says that the client broke the protocol. A new connection would do so again. */
 const CLIENT_FAULT_CLOSE_CODES = [1002, 1003, 1007, 1008, 1009];
 

@@ -2,13 +2,12 @@ import { NatterError, toError } from "./error.js";
 import { type Http, isAck, REDIRECTED, refusalOf } from "./http.js";
 import { type LinkOptions, type Link, MOVING } from "./link.js";
 import type { Ack, Frame, Write } from "./protocol.js";
-import { conversationPath, OPTIONAL_FRAMES, type ServerFrame, type Signal, withQuery } from "./wire.js";
+import { conversationPath, MAX_CURSOR_BYTES, OPTIONAL_FRAMES, type ServerFrame, type Signal, withQuery } from "./wire.js";
 
 /** Three times the interval of the server's keep-alive comments. */
 const SILENCE_MS = 60_000;
 /** Once percent-encoded, this stays under the 8 KiB that common proxies allow a URL. */
 const MAX_URL_CURSOR_BYTES = 4096;
-const MAX_BODY_CURSOR_BYTES = 960 * 1024;
 
 /** Server-Sent Events from the server, and HTTP requests to it. Using fetch keeps the token in a header. */
 export class StreamLink implements Link {
@@ -87,7 +86,7 @@ export class StreamLink implements Link {
 
   /** Catches up from all the cursors, for when the URL had room for only some. */
   async #sync(): Promise<void> {
-    const { frames } = await this.#request<{ frames: Frame[] }>("POST", "/v1/sync", this.#options.position(MAX_BODY_CURSOR_BYTES));
+    const { frames } = await this.#request<{ frames: Frame[] }>("POST", "/v1/sync", this.#options.position(MAX_CURSOR_BYTES));
     for (const frame of frames) this.#options.receive(frame);
   }
 

@@ -1,3 +1,4 @@
+import { NatterError } from "./error.js";
 import type { ConversationEvent, Frame, Message, MsgEvent, Schemas } from "./protocol.js";
 
 /** Everything that a socket or a stream carries. */
@@ -13,6 +14,8 @@ export type Signal =
 /** The most conversations in a `view`, users in a `watch`, and items in a page. */
 export const MAX_LIST = 200;
 export const MAX_EVENT_PAGE = 1000;
+/** Leaves room for the rest of a hello, or of a request, within 1 MiB. */
+export const MAX_CURSOR_BYTES = 960 * 1024;
 /** The frames that a link gets only if it asks. */
 export const OPTIONAL_FRAMES = ["own", "chunk"];
 
@@ -23,6 +26,15 @@ export function isEvent(frame: ServerFrame): frame is ConversationEvent {
 
 export function toMessage(event: MsgEvent): Message {
   return { ...event, reply_count: 0, reactions: [] };
+}
+
+/** Whether a value has the form of a conversation's id. */
+export function isConvId(value: unknown): value is string {
+  return typeof value === "string" && /^[\w:-]{1,128}$/.test(value);
+}
+
+export function checkConvId(convId: unknown): void {
+  if (!isConvId(convId)) throw new NatterError("bad_request", "conv_id must be 1 to 128 of A-Z, a-z, 0-9, _, : and -");
 }
 
 export function conversationPath(convId: string): string {

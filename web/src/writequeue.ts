@@ -5,7 +5,7 @@ import type { Ack, Change, Draft, Write } from "./protocol.js";
 import type { Store } from "./store.js";
 import { byteLength } from "./text.js";
 import type { Pauses } from "./wait.js";
-import { ulid } from "./wire.js";
+import { checkConvId, ulid } from "./wire.js";
 
 const MAX_WRITES = 1024;
 /** A larger frame would close the socket. */
@@ -127,10 +127,4 @@ function checkedCopy(write: Write): Write {
   const json = JSON.stringify(write);
   if (byteLength(json) > MAX_FRAME_BYTES) throw new NatterError("too_large", `a write's limit is ${MAX_FRAME_BYTES} bytes`);
   return JSON.parse(json) as Write;
-}
-
-export function checkConvId(convId: unknown): void {
-  if (typeof convId !== "string" || !/^[\w:-]{1,128}$/.test(convId)) {
-    throw new NatterError("bad_request", "conv_id must be 1 to 128 of A-Z, a-z, 0-9, _, : and -");
-  }
 }

@@ -17,7 +17,7 @@ test("a group is made, run and ended", async (t) => {
   await dev.group(["ana", "bernard"], "Earlier");
   const [ana, ben] = [await Tab.signIn(t, browser, dev.url, "ana"), await Tab.signIn(t, browser, dev.url, "bernard")];
 
-  await t.test("a slip in a name is caught, and a retry makes one group", async () => {
+  await t.test("a typo in a name is caught, and a retry makes one group", async () => {
     await ana.button("New conversation").click();
     await ana.page.getByRole("radio", { name: "Group" }).check();
     await ana.page.getByLabel("Group name").fill("Launch");

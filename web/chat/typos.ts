@@ -1,4 +1,4 @@
-// Users need no registration, so the server takes a mistyped name for a new person. This catches the likely slips first.
+// Users need no registration, so the server takes a mistyped name for a new person. This catches the likely typos first.
 import { useMemo, useRef } from "preact/hooks";
 
 import type { Client } from "../src/index.js";
@@ -21,7 +21,7 @@ function alike(one: string, other: string): boolean {
   return Math.max(a.length, b.length) <= 1 || (a.length === 2 && a.join() === b.reverse().join());
 }
 
-function slipIn(name: string, known: readonly string[]): string | undefined {
+function typoIn(name: string, known: readonly string[]): string | undefined {
   if (known.includes(name)) return undefined;
   const meant = known.find((other) => alike(name, other)) ?? /^@(.+)/.exec(name)?.[1];
   if (meant) return `You have not talked with “${isolate(name)}”. Did you mean “${isolate(meant)}”?`;
@@ -35,16 +35,16 @@ async function acquaintances(client: Client): Promise<string[]> {
   return [...conversations.flatMap(({ peer }) => peer ?? []), ...pages.flatMap(({ members }) => members.map(({ user }) => user))];
 }
 
-/** Returns a check that rejects a name which looks like a slip. It does so once, so that the user can insist. */
-export function useSlipCheck(): (names: readonly string[]) => Promise<void> {
+/** Returns a check that rejects a name which looks like a typo. It does so once, so that the user can insist. */
+export function useTypoCheck(): (names: readonly string[]) => Promise<void> {
   const { client, me } = useChat();
   const known = useMemo(() => acquaintances(client).catch(() => []), []);
   const queried = useRef(new Set<string>()).current;
   return async (names) => {
     for (const name of names.filter((one) => !queried.has(one))) {
-      const slip = slipIn(name, [...(await known), me]);
+      const typo = typoIn(name, [...(await known), me]);
       queried.add(name);
-      if (slip) throw new Error(`${slip} If it is right as it is, press the button again`);
+      if (typo) throw new Error(`${typo} If it is right as it is, press the button again`);
     }
   };
 }
