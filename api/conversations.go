@@ -24,9 +24,8 @@ type newConversation struct {
 }
 
 func (n *newConversation) clean() (err error) {
-	if n.Settings, err = n.Clean(); n.Tenant != "" {
-		err = cmp.Or(err, protocol.CheckConv("tenant", n.Tenant))
-	}
+	n.Settings, err = n.Clean()
+	err = cmp.Or(err, checkTenant(n.Tenant))
 	if n.Owner != "" && (n.Type == protocol.TypeDM || !slices.Contains(n.Members, n.Owner)) {
 		err = cmp.Or(err, error(protocol.Errorf(protocol.BadRequest, "owner must be one of the members, and a dm has none")))
 	}

@@ -26,14 +26,12 @@ func (s *Service) setPush(ctx context.Context, c *call) (reply, error) {
 		return reply{}, err
 	}
 	push := &command.Push{Device: c.device, Address: address, IssuedTS: auth.IssuedAt(c.caller.Claims)}
-	_, err := s.write(ctx, c, &command.Command{Kind: command.SetPush, User: c.actor.User(), Push: push})
-	return ok(nothing{}, err)
+	return s.done(ctx, c, &command.Command{Kind: command.SetPush, User: c.actor.User(), Push: push})
 }
 
 func (s *Service) deletePush(ctx context.Context, c *call) (reply, error) {
 	if err := protocol.CheckDevice(c.device); err != nil {
 		return reply{}, err
 	}
-	_, err := s.write(ctx, c, &command.Command{Kind: command.DropPush, User: c.actor.User(), Push: &command.Push{Device: c.device}})
-	return ok(nothing{}, err)
+	return s.done(ctx, c, &command.Command{Kind: command.DropPush, User: c.actor.User(), Push: &command.Push{Device: c.device}})
 }

@@ -57,13 +57,14 @@ func (s *Service) serveDownload(w http.ResponseWriter, r *http.Request) {
 func (s *Service) openLink(ctx context.Context, cancel func(), r *http.Request) (*protocol.File, io.ReadSeekCloser, error) {
 	conv, id, query := r.PathValue("id"), r.PathValue("file"), r.URL.Query()
 	switch {
-	case !s.Files.believes(conv, id, query.Get("expires"), query.Get("signature")):
+	case !s.Files.validLink(conv, id, query.Get("expires"), query.Get("signature")):
 		return nil, nil, errBadLink
 	case s.Files.Store == nil:
 		return nil, nil, errNoFiles
 	}
 	owner, conn := "\n"+conv, fair.ConnOf(r) // No user's id has a line break.
-	if conn.Admit(owner, cancel); !conn.Add(transferBytes / 4) {
+	conn.Admit(owner, cancel)
+	if !conn.Add(transferBytes / 4) {
 		return nil, nil, fair.ErrMemory
 	}
 	f, err := s.linkedFile(ctx, owner, conv, id)

@@ -31,7 +31,7 @@ const (
 type Files struct {
 	Store    blob.Store // Nil if it keeps none.
 	MaxBytes int64
-	// Keys sign URLs. They are the API keys, which all nodes share: the first signs, and any is believed.
+	// Keys sign URLs. They are the API keys, which all nodes share: the first signs, and a URL that any has signed is valid.
 	Keys []string
 }
 
@@ -51,7 +51,7 @@ func (f *Files) link(conv, id string) string {
 	return "/v1/files/" + conv + "/" + id + "?expires=" + expires + "&signature=" + signLink(f.Keys[0], conv, id, expires)
 }
 
-func (f *Files) believes(conv, id, expires, signature string) bool {
+func (f *Files) validLink(conv, id, expires, signature string) bool {
 	until, _ := strconv.ParseInt(expires, 10, 64) // Any other text has expired.
 	return time.Now().Unix() < until && slices.ContainsFunc(f.Keys, func(key string) bool {
 		return hmac.Equal([]byte(signature), []byte(signLink(key, conv, id, expires)))

@@ -68,7 +68,7 @@ func (s *Service) search(ctx context.Context, c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	return ok(page, c.wholeOr(page.Partial))
+	return ok(page, c.refusePartial(page.Partial))
 }
 
 func (s *Service) sync(ctx context.Context, c *call) (reply, error) {
@@ -100,5 +100,5 @@ func (s *Service) sync(ctx context.Context, c *call) (reply, error) {
 	if err == nil && missed.Partial && from.Gen != "" && from.Gen != missed.Gen { // An outage never causes a reset.
 		err = cmdlog.ErrBehind
 	}
-	return ok(&missed, cmp.Or(err, c.wholeOr(missed.Partial)))
+	return ok(&missed, cmp.Or(err, c.refusePartial(missed.Partial)))
 }

@@ -42,7 +42,8 @@ func (in *incoming) Read(p []byte) (n int, _ error) {
 	_ = in.control.SetReadDeadline(time.Now().Add(transferTimeout))
 	n, in.err = in.from.Read(p)
 	in.last = time.Now()
-	if in.bytes += int64(n); in.err == nil {
+	in.bytes += int64(n)
+	if in.err == nil {
 		in.stalled.Reset(storeStall)
 	} else if errors.Is(in.err, io.EOF) { // From here on the server reads only to learn of a hang-up.
 		_ = in.control.SetReadDeadline(time.Time{})

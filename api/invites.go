@@ -67,6 +67,5 @@ func (s *Service) endInvite(ctx context.Context, c *call) (reply, error) {
 	if err := protocol.CheckConv("the invite's id", c.invite); err != nil {
 		return reply{}, err
 	}
-	_, err := s.write(ctx, c, &command.Command{Kind: command.DeleteInvite, Conv: c.conv, Invite: &command.Invite{Hash: c.invite}})
-	return ok(nothing{}, err)
+	return s.done(ctx, c, &command.Command{Kind: command.DeleteInvite, Conv: c.conv, Invite: &command.Invite{Hash: c.invite}})
 }

@@ -14,10 +14,7 @@ var errUsersOnly = protocol.Errorf(protocol.BadRequest, "unread and sort are for
 func (c *call) filter() (f protocol.ConversationFilter, err error) {
 	f = protocol.ConversationFilter{Type: c.query.Get("type"), Tenant: c.tenant, Unread: c.query.Get("unread") == "true"}
 	err = cmp.Or(protocol.CheckChoice("type", f.Type, protocol.TypeDM, protocol.TypeGroup, protocol.TypeChannel, protocol.TypeInbox),
-		c.checkFlag("archived"), c.checkFlag("unread"))
-	if f.Tenant != "" {
-		err = cmp.Or(err, protocol.CheckConv("tenant", f.Tenant))
-	}
+		c.checkFlag("archived"), c.checkFlag("unread"), checkTenant(f.Tenant))
 	if archived := c.query.Get("archived"); archived != "" {
 		f.Archived = new(archived == "true")
 	}
@@ -47,7 +44,7 @@ func (s *Service) listConversations(ctx context.Context, c *call) (reply, error)
 	if err != nil {
 		return reply{}, err
 	}
-	return ok(page, c.wholeOr(page.Partial))
+	return ok(page, c.refusePartial(page.Partial))
 }
 
 func (s *Service) getUnread(ctx context.Context, c *call) (reply, error) {
@@ -56,5 +53,5 @@ func (s *Service) getUnread(ctx context.Context, c *call) (reply, error) {
 		return reply{}, err
 	}
 	totals, err := s.Reader.Unread(ctx, c.actor.User(), f, c.missing)
-	return ok(totals, cmp.Or(err, c.wholeOr(totals.Partial)))
+	return ok(totals, cmp.Or(err, c.refusePartial(totals.Partial)))
 }

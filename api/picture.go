@@ -49,7 +49,8 @@ func (s *Service) measurePicture(ctx context.Context, f *protocol.File, turned b
 	}
 	defer stored.Close()
 	if size, _, err := image.DecodeConfig(stored); err == nil { // A damaged one is a file like any other.
-		if f.Width, f.Height = size.Width, size.Height; turned {
+		f.Width, f.Height = size.Width, size.Height
+		if turned {
 			f.Width, f.Height = f.Height, f.Width
 		}
 	}

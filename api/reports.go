@@ -31,18 +31,14 @@ func (s *Service) report(ctx context.Context, c *call) (reply, error) {
 }
 
 func (s *Service) listReports(ctx context.Context, c *call) (reply, error) {
-	err := checkStatus(c.status)
-	if c.tenant != "" {
-		err = cmp.Or(err, protocol.CheckConv("tenant", c.tenant))
-	}
-	if err != nil {
+	if err := cmp.Or(checkStatus(c.status), checkTenant(c.tenant)); err != nil {
 		return reply{}, err
 	}
 	page, err := s.Reader.Reports(ctx, cmp.Or(c.status, protocol.ReportOpen), c.tenant, c.cursor, c.pageSize(maxLimit), c.missing)
 	if err != nil {
 		return reply{}, err
 	}
-	return ok(page, c.wholeOr(page.Partial))
+	return ok(page, c.refusePartial(page.Partial))
 }
 
 func (s *Service) updateReport(ctx context.Context, c *call) (reply, error) {
@@ -59,6 +55,5 @@ func (s *Service) updateReport(ctx context.Context, c *call) (reply, error) {
 	if protocol.CheckConv("", conv) != nil || protocol.CheckConv("", digest) != nil {
 		return reply{}, protocol.ErrNoReport
 	}
-	_, err := s.write(ctx, c, &command.Command{Kind: command.SetReportStatus, Conv: conv, Complaint: &command.Complaint{ID: c.report, Status: change.Status}})
-	return ok(nothing{}, err)
+	return s.done(ctx, c, &command.Command{Kind: command.SetReportStatus, Conv: conv, Complaint: &command.Complaint{ID: c.report, Status: change.Status}})
 }

@@ -109,8 +109,8 @@ func made(r command.Result, body any, err error) (reply, error) {
 	return reply{status: http.StatusCreated, body: body}, err
 }
 
-// wholeOr refuses a page that turned out to lack some partition, unless the caller will take that.
-func (c *call) wholeOr(partial bool) error {
+// refusePartial refuses a page that turned out to lack some partition, unless the caller will take that.
+func (c *call) refusePartial(partial bool) error {
 	if partial && !c.partial {
 		return cmdlog.ErrBehind
 	}
@@ -151,6 +151,12 @@ func (s *Service) public(ctx context.Context, op *operation, err error) *protoco
 func (s *Service) acked(ctx context.Context, c *call, cmd *command.Command) (reply, error) {
 	r, err := s.write(ctx, c, cmd)
 	return ok(r.Ack(cmd.Conv, cmd.Key), err)
+}
+
+// done logs a command whose answer has only its status to tell.
+func (s *Service) done(ctx context.Context, c *call, cmd *command.Command) (reply, error) {
+	_, err := s.write(ctx, c, cmd)
+	return ok(nothing{}, err)
 }
 
 // keyed is the part of a body that makes a retry safe.

@@ -49,7 +49,7 @@ func (s *Service) relayOne(ctx context.Context, m systemMessage) error {
 		metrics.SystemMessages.Inc(metrics.Acked)
 	case refusal.Code != protocol.Unavailable:
 		metrics.SystemMessages.Inc(metrics.Refused)
-		return s.bury(ctx, m.conv, m.payload, refusal)
+		return s.deadLetter(ctx, m.conv, m.payload, refusal)
 	}
 	return err
 }
@@ -64,7 +64,8 @@ func (s *Service) submitSystem(ctx context.Context, m systemMessage, key string)
 		return refusal
 	}
 	if n.Replaces != "" {
-		if cmd.Kind, cmd.Options = command.Edit, (protocol.SendOptions{}); n.Streaming || cmd.Files != nil {
+		cmd.Kind, cmd.Options = command.Edit, protocol.SendOptions{}
+		if n.Streaming || cmd.Files != nil {
 			return protocol.Errorf(protocol.BadRequest, "replaces goes with neither streaming nor files")
 		}
 		if cmd.Target, err = s.seqOfKey(ctx, m.conv, actor.User(), n.Replaces); err != nil {
@@ -92,7 +93,7 @@ func systemCommand(conv string, payload []byte, key string) (_ *command.Command,
 	return cmd, n, err
 }
 
-func (s *Service) bury(ctx context.Context, conv string, payload []byte, why *protocol.Error) error {
+func (s *Service) deadLetter(ctx context.Context, conv string, payload []byte, why *protocol.Error) error {
 	if len(conv) > protocol.MaxConvBytes { // NATS hangs up for good on a publisher whose subject is too long.
 		conv = "~too_long"
 	}

@@ -17,6 +17,14 @@ var (
 	errBlocked     = protocol.Errorf(protocol.Forbidden, "one of these users has blocked you")
 )
 
+// checkTenant checks the id of a tenant, if one is given.
+func checkTenant(tenant string) error {
+	if tenant == "" {
+		return nil
+	}
+	return protocol.CheckConv("tenant", tenant)
+}
+
 // inTurn runs a check as one of the caller's reads. Format 1 has neither tenants nor this rule of blocks.
 func (s *Service) inTurn(ctx context.Context, c *call, check func() error) error {
 	if s.Bus.Settings().Format == command.FirstFormat {

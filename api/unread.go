@@ -18,8 +18,7 @@ func (s *Service) read(ctx context.Context, c *call) (reply, error) {
 		return reply{}, protocol.Errorf(protocol.BadRequest, "seq is required, and must not be negative")
 	}
 	cursors := []command.Cursor{{User: c.actor.User(), Read: *to.Seq}}
-	_, err := s.write(ctx, c, &command.Command{Kind: command.MoveCursors, Conv: c.conv, Cursors: cursors})
-	return ok(nothing{}, err)
+	return s.done(ctx, c, &command.Command{Kind: command.MoveCursors, Conv: c.conv, Cursors: cursors})
 }
 
 func (s *Service) markUnread(ctx context.Context, c *call) (reply, error) {
@@ -32,11 +31,9 @@ func (s *Service) markUnread(ctx context.Context, c *call) (reply, error) {
 	if from.Seq < 1 {
 		return reply{}, protocol.Errorf(protocol.BadRequest, "seq is required, and must be that of a message")
 	}
-	_, err := s.write(ctx, c, &command.Command{Kind: command.MarkUnread, Conv: c.conv, Target: from.Seq})
-	return ok(nothing{}, err)
+	return s.done(ctx, c, &command.Command{Kind: command.MarkUnread, Conv: c.conv, Target: from.Seq})
 }
 
 func (s *Service) unmarkUnread(ctx context.Context, c *call) (reply, error) {
-	_, err := s.write(ctx, c, &command.Command{Kind: command.MarkUnread, Conv: c.conv})
-	return ok(nothing{}, err)
+	return s.done(ctx, c, &command.Command{Kind: command.MarkUnread, Conv: c.conv})
 }

@@ -64,20 +64,12 @@ type Event struct {
 	Emoji       string          `json:"emoji,omitempty"`
 	On          bool            `json:"on,omitempty"` // False if the reaction or the pin was taken back.
 
-	Files       []File `json:"files,omitempty"`
-	Quote       int64  `json:"quote,omitempty"` // The seq of the message that it quotes.
-	MentionAll  bool   `json:"mention_all,omitempty"`
-	KeepUnread  bool   `json:"keep_unread,omitempty"`
-	Push        Push   `json:"push,omitempty"`
-	Priority    string `json:"priority,omitempty"`
-	CollapseKey string `json:"collapse_key,omitempty"`
-	Imported    bool   `json:"imported,omitempty"`
-	Streaming   bool   `json:"streaming,omitempty"`   // Its body grows by chunks.
-	Interrupted bool   `json:"interrupted,omitempty"` // The server ended the stream, after 60 s with no chunk.
-	Streamed    bool   `json:"streamed,omitempty"`    // This edit ends a stream, and has the whole body.
-	EditedTS    int64  `json:"edited_ts,omitempty"`   // Only for an imported message.
-	Offset      int    `json:"offset,omitempty"`
-	Text        string `json:"text,omitempty"`
+	MessageDetails
+
+	Streamed bool   `json:"streamed,omitempty"`  // This edit ends a stream, and has the whole body.
+	EditedTS int64  `json:"edited_ts,omitempty"` // Only for an imported message.
+	Offset   int    `json:"offset,omitempty"`
+	Text     string `json:"text,omitempty"`
 
 	Op     string        `json:"op,omitempty"`
 	Users  []string      `json:"users,omitempty"` // At most 100 of Count.

@@ -123,7 +123,7 @@ func TestQuotesPinsAndReactors(t *testing.T) {
 	must(ana.EditByKey(ctx, p.conv, "a/key", client.Draft{Body: "timetable"}))
 	second := must(conn.Send(ctx, p.conv, client.Draft{Body: "see this", Quote: first, Push: client.PushNone})).Seq
 	env.WantFields(t, must(ana.Message(ctx, p.conv, second)), client.Message{
-		Quote: first, Quoted: &client.Quoted{Seq: first, Sender: p.ana, Body: "timetable"}, Push: client.PushNone,
+		Quoted: &client.Quoted{Seq: first, Sender: p.ana, Body: "timetable"}, MessageDetails: client.MessageDetails{Quote: first, Push: client.PushNone},
 	})
 	must(ana.React(ctx, p.conv, first, "👍"))
 	env.WantFields(t, must(ana.Reactors(ctx, p.conv, first, "👍", client.Page{})), client.UserIDPage{Users: []string{p.ana}})
@@ -154,7 +154,7 @@ func TestAStreamedMessage(t *testing.T) {
 	ben := connect(t, userClient(url, p.ben), client.ConnectOptions{Chunks: true})
 	await(t, ben, client.EventSynced)
 	seq := must(backend.Send(ctx, p.conv, client.Draft{Streaming: true, Body: "é", Push: client.PushAll})).Seq
-	env.WantFields(t, await(t, ben, client.EventMsg), client.Event{Streaming: true, Push: client.PushAll})
+	env.WantFields(t, await(t, ben, client.EventMsg), client.Event{MessageDetails: client.MessageDetails{Streaming: true, Push: client.PushAll}})
 	length := must(backend.AppendChunk(ctx, p.conv, seq, client.Chunk{Offset: 2, Text: "té"}))
 	env.WantFields(t, await(t, ben, client.EventChunk), client.Event{Target: seq, Offset: 2, Text: "té"})
 	wantCode(backend.AppendChunk(ctx, p.conv, seq, client.Chunk{Offset: length, Text: "é"[:1]}))(t, client.CodeBadRequest)
@@ -175,7 +175,7 @@ func TestImport(t *testing.T) {
 	batch.Messages, batch.SkipTooOld = append(batch.Messages, client.OldMessage{ClientMsgID: "late", TS: longAgo, Body: "late"}), true
 	want(t, "counts", must(backend.Import(ctx, conv, batch)), client.ImportResult{Repeated: 2, TooOld: 1})
 	env.WantFields(t, must(backend.As(ana).Message(ctx, conv, 2)), client.Message{
-		TS: longAgo + 1, Imported: true, ReplyCount: 1, Reactions: []client.Reaction{{Emoji: "👍", Count: 1, Me: true}},
+		TS: longAgo + 1, MessageDetails: client.MessageDetails{Imported: true}, ReplyCount: 1, Reactions: []client.Reaction{{Emoji: "👍", Count: 1, Me: true}},
 	})
 }
 
@@ -184,7 +184,7 @@ func TestNotificationsTicketsAndProbes(t *testing.T) {
 	node, ctx, user := sharedNode(t), patient(t), env.Unique("ana")
 	ana := userClient(node.URL(), user)
 	ack := must(backendClient(node.URL()).Notify(ctx, user, client.Notification{Draft: client.Draft{Body: "Shipped"}, Priority: "critical", CollapseKey: "order"}))
-	env.WantFields(t, must(ana.Message(ctx, ack.ConvID, ack.Seq)), client.Message{Body: "Shipped", Priority: "critical", CollapseKey: "order"})
+	env.WantFields(t, must(ana.Message(ctx, ack.ConvID, ack.Seq)), client.Message{Body: "Shipped", MessageDetails: client.MessageDetails{Priority: "critical", CollapseKey: "order"}})
 
 	env.Must(t, ana.SetPushAddress(ctx, "my phone", client.PushAddress{Provider: "fcm", Token: env.Unique("token")}))
 	env.Must(t, ana.DeletePushAddress(ctx, "my phone"))

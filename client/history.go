@@ -25,6 +25,11 @@ type Message struct {
 	Pinned      bool            `json:"pinned,omitempty"`
 	Quoted      *Quoted         `json:"quoted,omitempty"`
 
+	MessageDetails
+}
+
+// MessageDetails is what only some messages have. A [Message] and its [Event] share these fields.
+type MessageDetails struct {
 	Files       []File `json:"files,omitempty"`
 	Quote       int64  `json:"quote,omitempty"` // The seq of the message that it quotes.
 	MentionAll  bool   `json:"mention_all,omitempty"`

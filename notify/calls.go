@@ -32,7 +32,8 @@ func (s *Service) callWebhook(ctx context.Context, pauses []time.Duration) {
 		traced, endSpan := tracing.Webhook(ctx, tracing.ParentOf(m.Headers()), attempt)
 		r, status := s.webhook.post(traced, command.EventID(&e), m.Data())
 		endSpan(status)
-		if r.count("webhook"); r.verdict == delivered {
+		r.count("webhook")
+		if r.verdict == delivered {
 			return 0
 		}
 		if ctx.Err() == nil {

@@ -32,7 +32,8 @@ func NewSenders(c Settings) (*Senders, error) {
 	s := &Senders{pushers: map[string]pusher{}, withContent: c.PushContent}
 	var failures []error
 	add := func(provider, flag string, p pusher, err error) {
-		if s.pushers[provider] = p; err != nil {
+		s.pushers[provider] = p
+		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", flag, err))
 		}
 	}

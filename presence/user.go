@@ -53,7 +53,7 @@ func (u *userState) advance(now time.Time) (announce, store bool) {
 	}
 	store = !u.storeAt.IsZero() && !now.Before(u.storeAt)
 	if store {
-		u.storeAt = (time.Time{})
+		u.storeAt = time.Time{}
 		if u.connected {
 			u.storeAt = now.Add(storeInterval)
 		}

@@ -83,7 +83,8 @@ func (r *Reader) Conversations(ctx context.Context, who protocol.Actor, q protoc
 	}
 	if passed < len(found) {
 		next := found[passed-1]
-		if next.AsOf = from.AsOf; q.Cursor == "" {
+		next.AsOf = from.AsOf
+		if q.Cursor == "" {
 			next.AsOf = slices.Max(postgres.Column(found, func(b pageEnd) int64 { return b.AsOf }))
 		}
 		page.Next = next.String()

@@ -43,7 +43,8 @@ func (r *Reader) Revocations(ctx context.Context, since map[int]time.Time) (map[
 		standings  map[string]protocol.Standing
 	}
 	answers, err := postgres.Ask(ctx, r.shards, r.shards.Down(), func(b *postgres.Batch, own []int, a *answer) {
-		if a.partitions, a.standings = own, map[string]protocol.Standing{}; own == nil {
+		a.partitions, a.standings = own, map[string]protocol.Standing{}
+		if own == nil {
 			a.partitions = r.shards.Map().Numbers()
 		}
 		var from time.Time // The earliest. With none, it is just now.

@@ -79,7 +79,8 @@ func watchPostgres(ctx context.Context, pg *localpg.Server, stop context.CancelC
 
 func (c *devCmd) fillSecrets(dir *dev.Dir) error {
 	secrets, err := dir.Secrets(dev.Secrets{JWTSecret: c.JWTSecret, APIKey: cmp.Or(c.APIKey...)})
-	if c.JWTSecret = secrets.JWTSecret; len(c.APIKey) == 0 {
+	c.JWTSecret = secrets.JWTSecret
+	if len(c.APIKey) == 0 {
 		c.APIKey = []string{secrets.APIKey}
 	}
 	return err

@@ -173,7 +173,8 @@ func (c *serveCmd) listen() (_ *node.Config, err error) {
 	if config.Senders.Any() && c.NoEventFeed {
 		return nil, node.ErrNeedsFeed
 	}
-	if config.Files.MaxBytes = c.MaxFileBytes; c.Files != "" {
+	config.Files.MaxBytes = c.MaxFileBytes
+	if c.Files != "" {
 		if config.Files.Store, err = blob.Open(c.Files); err != nil {
 			return nil, flagError("--files", err)
 		}

@@ -50,7 +50,8 @@ func (n natter) call(ctx context.Context, operation string, request any) error {
 			if code == "" {
 				return nil
 			}
-			if err = fmt.Errorf("%s: %s", operation, answer.Data); code != "unavailable" {
+			err = fmt.Errorf("%s: %s", operation, answer.Data)
+			if code != "unavailable" {
 				return err
 			}
 		}

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/natter-chat/natter/internal/protocol"
 )
 
 // minSecretBytes is the size of HS256's hash, below which RFC 7518 forbids a key.
@@ -52,7 +54,7 @@ func New(cfg Config, log *slog.Logger) (*Verifier, error) {
 		v.apiKeys = append(v.apiKeys, sha256.Sum256([]byte(key)))
 	}
 	if cfg.JWKSURL != "" {
-		if !isHTTPURL(cfg.JWKSURL) {
+		if !protocol.IsHTTPURL(cfg.JWKSURL) {
 			return nil, errors.New("--jwks-url must be an http or https URL")
 		}
 		v.keys = newKeySet(cfg.JWKSURL, log)

@@ -140,7 +140,8 @@ func (t *Tail) Backlog(ctx context.Context, each func(Entry)) error {
 		select {
 		case e := <-t.Entries:
 			each(e)
-			if got++; e.Pending == 0 {
+			got++
+			if e.Pending == 0 {
 				return nil
 			}
 		case <-quiet.C: // What was pending may have expired since.

@@ -106,7 +106,8 @@ func (m *OldMessage) cleanReactions() error {
 		if err := cmp.Or(CheckEmoji(r.Emoji), CheckUser("each reaction's user", r.User)); err != nil {
 			return err
 		}
-		if byUser[r.User]++; byUser[r.User] > MaxOwnReactions || len(emoji) > MaxEmoji {
+		byUser[r.User]++
+		if byUser[r.User] > MaxOwnReactions || len(emoji) > MaxEmoji {
 			return Errorf(TooLarge, "reactions is over the limit of %d by one user, or of %d different ones", MaxOwnReactions, MaxEmoji)
 		}
 	}

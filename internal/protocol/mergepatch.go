@@ -18,7 +18,8 @@ func MergePatch(target, patch Raw) Raw {
 		if values[name] == nil {
 			names = append(names, name)
 		}
-		if values[name] = MergePatch(values[name], changes[name]); changes[name].Kind() == 'n' {
+		values[name] = MergePatch(values[name], changes[name])
+		if changes[name].Kind() == 'n' {
 			delete(values, name)
 		}
 	}

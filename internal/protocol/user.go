@@ -53,8 +53,14 @@ func (p Profile) Clean() (_ Profile, err error) {
 	return p, err
 }
 
+// IsHTTPURL reports whether the text is an http or https URL with a host.
+func IsHTTPURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
+}
+
 func checkImage(image string) error {
-	if u, err := url.Parse(image); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+	if !IsHTTPURL(image) {
 		return Errorf(BadRequest, "image must be an http or https URL")
 	}
 	return nil

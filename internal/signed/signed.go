@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -15,6 +14,8 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/natter-chat/natter/internal/tracing"
+
+	"github.com/natter-chat/natter/internal/protocol"
 )
 
 // minSecretBytes is the least that Standard Webhooks allows. With its prefix and in base64 that is 38 bytes as typed.
@@ -28,7 +29,7 @@ type Endpoint struct {
 
 // NewEndpoint checks the values of two flags, which it names in its errors.
 func NewEndpoint(urlFlag, rawURL, secretFlag, secret string) (*Endpoint, error) {
-	if u, err := url.Parse(rawURL); err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" {
+	if !protocol.IsHTTPURL(rawURL) {
 		return nil, fmt.Errorf("%s must be an http or https URL", urlFlag)
 	}
 	encoded, prefixed := strings.CutPrefix(secret, "whsec_")

@@ -133,7 +133,8 @@ func (s *Submitter) checkAndAppend(ctx context.Context, w Write, came time.Time,
 	if err == nil && s.Hook.Wants(w.Command) {
 		s.Hook.Review(w.trace.Into(ctx), w.Command)
 	}
-	if w.Waited = time.Since(came); err != nil {
+	w.Waited = time.Since(came)
+	if err != nil {
 		s.refuse(w, err, done)
 	} else {
 		s.append(w, done)

@@ -34,7 +34,8 @@ func (d *decision) pin() command.Result {
 	}
 	e, pinnedSeq := d.emit(protocol.EventPin), int64(0)
 	e.Target, e.On = d.cmd.Target, &on
-	if delete(pins, e.Target); on {
+	delete(pins, e.Target)
+	if on {
 		pins[e.Target], pinnedSeq = true, e.Seq
 	}
 	d.store(func(w Writer) { w.SetPin(targetKey(d.cmd), pinnedSeq) })

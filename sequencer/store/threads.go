@@ -4,7 +4,9 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
+	"github.com/natter-chat/natter/internal/loop"
 	"github.com/natter-chat/natter/internal/postgres"
 	"github.com/natter-chat/natter/sequencer/rules"
 )
@@ -18,6 +20,8 @@ const (
 	shortThread = 50
 	// threadSearchRows is how many entries of the index by target one look for longer threads reads.
 	threadSearchRows = 10_000
+	// threadSearchPause, after each look, leaves the database most of its time for live traffic.
+	threadSearchPause = 100 * time.Millisecond
 )
 
 // countReplies takes up to so many more replies into each thread's count, and returns a row for each count that it moves.
@@ -85,7 +89,7 @@ func (db Store) CountOldThreads(ctx context.Context, at postgres.Checkpoint) err
 		}
 		after = roots[len(roots)-1]
 		err = db.Query(ctx, nil, "UPDATE partitions SET counted_conv = $2, counted_root = $3 WHERE id = $1", at.Partition, after.Conv, after.Seq)
-		if err != nil {
+		if err != nil || !loop.Sleep(ctx, threadSearchPause) {
 			return err
 		}
 	}
@@ -110,7 +114,8 @@ func (db Store) countThread(ctx context.Context, at postgres.Checkpoint, root ru
 	for moved := at.Holds(root.Conv); moved; {
 		moved = false
 		b := postgres.NewBatch()
-		b.Exec("SELECT require_epoch(epoch, $2) FROM (SELECT epoch FROM partitions WHERE id = $1 FOR UPDATE) p", at.Partition, at.Epoch)
+		b.Exec("SELECT FROM partitions WHERE id = $1 FOR UPDATE", at.Partition)
+		postgres.RequireEpoch(b, at)
 		b.Query(postgres.Into(&moved), countReplies, []string{root.Conv}, []int64{root.Seq}, []int64{rules.StepRows})
 		if err := db.Send(ctx, b); err != nil {
 			return err

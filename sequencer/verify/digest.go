@@ -76,7 +76,8 @@ func (v *verifier) chooseLogs(rows []Coverage) error {
 		v.own, lineages = v.own.With(c.Partition, c.Modulus), append(lineages, command.Lineage(c.Partition, c.Start)...)
 	}
 	for _, c := range rows {
-		if c.Own = v.own.Has(c.Partition); slices.Contains(lineages, c.Partition) {
+		c.Own = v.own.Has(c.Partition)
+		if slices.Contains(lineages, c.Partition) {
 			v.logs = append(v.logs, c)
 		}
 	}

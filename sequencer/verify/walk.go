@@ -129,7 +129,8 @@ func (w *walk) placeScratch(ctx context.Context) error {
 	place := c.Place
 	err := w.log.EachAboutItself(ctx, func(cmd *command.Command, at command.Position) {
 		if to := cmd.Place; to != nil && to.Epoch <= place.Epoch && at.Seq > w.reached && at.Time > c.CrossedNS {
-			if place.Modulus, place.Epoch = to.Modulus, to.Epoch-1; cmd.Kind == command.Split {
+			place.Modulus, place.Epoch = to.Modulus, to.Epoch-1
+			if cmd.Kind == command.Split {
 				place.Modulus /= 2
 			}
 		}

@@ -22,7 +22,8 @@ type filter [filterBits / 8]byte
 
 func (f *filter) addText(body string, folding int) {
 	for t := range terms(fold(body, folding)) {
-		if f.addTerm(t); t.class == spaced && folding > command.FirstFormat {
+		f.addTerm(t)
+		if t.class == spaced && folding > command.FirstFormat {
 			f.addStarts(t.text)
 		}
 	}

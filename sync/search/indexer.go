@@ -36,7 +36,8 @@ func Index(ctx context.Context, db *postgres.DB, at postgres.Checkpoint, format 
 			more = false
 			for _, step := range []func(context.Context) (bool, error){x.indexNews, x.remakeStale, x.refold} {
 				left, err := step(ctx)
-				if more = more || left; err != nil {
+				more = more || left
+				if err != nil {
 					return err
 				}
 			}

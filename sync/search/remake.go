@@ -16,7 +16,8 @@ func (x *indexer) remakeStale(ctx context.Context) (more bool, _ error) {
 		var id int64
 		var key blockKey
 		err := r.Scan(&id, &key.conv, &key.firstSeq)
-		if ids = append(ids, id); x.at.Holds(key.conv) { // A split gives both halves all that were stale.
+		ids = append(ids, id)
+		if x.at.Holds(key.conv) { // A split gives both halves all that were stale.
 			p.changed[key] = true
 		}
 		return err
@@ -40,7 +41,8 @@ func (x *indexer) refold(ctx context.Context) (more bool, _ error) {
 	err := x.db.Query(ctx, func(r postgres.Row) error {
 		var folding int
 		err := r.Scan(&last.conv, &last.firstSeq, &folding)
-		if seen++; folding != x.folding && x.at.Holds(last.conv) {
+		seen++
+		if folding != x.folding && x.at.Holds(last.conv) {
 			p.changed[last] = true
 		}
 		return err

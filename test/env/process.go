@@ -67,6 +67,14 @@ type Result struct {
 	Stdout, Stderr string
 }
 
+// WantSuccess ends the test unless the run exited with 0.
+func WantSuccess(t T, r Result) {
+	t.Helper()
+	if r.Code != 0 {
+		t.Fatalf("natter exited with %d:\n%s%s", r.Code, r.Stdout, r.Stderr)
+	}
+}
+
 // Run runs natter to its end.
 func Run(t T, args ...string) Result {
 	t.Helper()

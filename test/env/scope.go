@@ -1,9 +1,11 @@
 package env
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -57,6 +59,12 @@ func Main(m *testing.M, setups ...func(T)) {
 		os.Exit(1)
 	}
 	os.Exit(0)
+}
+
+// MainParallel is Main for tests that mostly wait, so that more run at once than there are cores. The command line overrides the number.
+func MainParallel(m *testing.M, atOnce int) {
+	Must(Package(), flag.Set("test.parallel", strconv.Itoa(atOnce)))
+	Main(m)
 }
 
 // Shared returns a function that gives all of a package's tests one value, made on first use.

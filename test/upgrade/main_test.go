@@ -2,7 +2,6 @@
 package upgrade
 
 import (
-	"flag"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -12,11 +11,7 @@ import (
 	. "github.com/natter-chat/natter/test/env"
 )
 
-func TestMain(m *testing.M) {
-	// A default, which the command line overrides. The tests mostly wait for the format to rise.
-	Must(Package(), flag.Set("test.parallel", "8"))
-	Main(m)
-}
+func TestMain(m *testing.M) { MainParallel(m, 8) }
 
 // partitions is the default number.
 const partitions = 4
@@ -69,18 +64,11 @@ func sayEverywhere(t T, n *Node, convs []string, seq int64, body string) {
 	}
 }
 
-func wantSuccess(t T, r Result) {
-	t.Helper()
-	if r.Code != 0 {
-		t.Fatalf("natter exited with %d:\n%s%s", r.Code, r.Stdout, r.Stderr)
-	}
-}
-
 // wantSound also wants verify to have replayed every conversation, since these logs are whole.
 func wantSound(t T, s *Stack) {
 	t.Helper()
 	r := s.Run("verify")
-	wantSuccess(t, r)
+	WantSuccess(t, r)
 	counts := regexp.MustCompile(`Replayed (\d+) of (\d+) conversations`).FindStringSubmatch(r.Stdout)
 	if counts == nil || counts[1] != counts[2] {
 		t.Fatalf("verify left some conversations out:\n%s", r.Stdout)
@@ -91,14 +79,14 @@ func wantSound(t T, s *Stack) {
 func wantReplayable(t T, s *Stack, nodes []*Node, backups ...string) {
 	t.Helper()
 	Stop(t, nodes...)
-	wantSuccess(t, s.Run("replay")) // The nodes may have logged upkeep that they stopped short of applying.
+	WantSuccess(t, s.Run("replay")) // The nodes may have logged upkeep that they stopped short of applying.
 	databases := []*Database{NewDatabase(t)}
 	for _, backup := range backups {
 		databases = append(databases, s.DB.Restore(t, backup))
 	}
 	for _, db := range databases {
 		rebuilt := NewStackOn(t, s.NATS, db)
-		wantSuccess(t, rebuilt.Run("replay"))
+		WantSuccess(t, rebuilt.Run("replay"))
 		Must(t, s.DB.SameHistory(t, db))
 		wantSound(t, rebuilt)
 	}

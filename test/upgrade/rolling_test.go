@@ -96,13 +96,13 @@ func TestWithTheFormatHeldEveryNodeCanGoBack(t *testing.T) {
 	s.roll(backwards, FirstRelease(t))
 	s.finish(s.gateways[0])
 	seen.wantAt(t, s.gateways[0])
-	wantSuccess(t, s.FirstRelease().Run("verify"))
+	WantSuccess(t, s.FirstRelease().Run("verify"))
 
 	// The first release can also replay all that this one has logged.
 	Stop(t, s.nodes()...)
-	wantSuccess(t, s.FirstRelease().Run("replay"))
+	WantSuccess(t, s.FirstRelease().Run("replay"))
 	rebuilt := NewStackOn(t, s.NATS, NewDatabase(t))
-	wantSuccess(t, rebuilt.FirstRelease().Run("replay"))
-	wantSuccess(t, rebuilt.Run("replay")) // This only adds the later tables, so that the two can be compared.
+	WantSuccess(t, rebuilt.FirstRelease().Run("replay"))
+	WantSuccess(t, rebuilt.Run("replay")) // This only adds the later tables, so that the two can be compared.
 	Must(t, s.DB.SameHistory(t, rebuilt.DB))
 }

@@ -3,18 +3,13 @@
 package fair
 
 import (
-	"flag"
 	"testing"
 
 	"github.com/natter-chat/natter/internal/command"
 	. "github.com/natter-chat/natter/test/env"
 )
 
-func TestMain(m *testing.M) {
-	// A default, which the command line overrides. The tests mostly wait.
-	Must(Package(), flag.Set("test.parallel", "6"))
-	Main(m)
-}
+func TestMain(m *testing.M) { MainParallel(m, 6) }
 
 // partitions is the default number.
 const partitions = 4

@@ -2,7 +2,6 @@
 package faults
 
 import (
-	"flag"
 	"fmt"
 	"net/http"
 	"slices"
@@ -13,11 +12,7 @@ import (
 	. "github.com/natter-chat/natter/test/env"
 )
 
-func TestMain(m *testing.M) {
-	// A default, which the command line overrides. The tests mostly wait for leases and timeouts.
-	Must(Package(), flag.Set("test.parallel", "8"))
-	Main(m)
-}
+func TestMain(m *testing.M) { MainParallel(m, 8) }
 
 // partitions is the default number.
 const partitions = 4

@@ -91,7 +91,7 @@ func TestOnlyAcceptingALossMovesADatabaseToAnotherPrefix(t *testing.T) {
 			t.Fatalf("want the exit code 1 and the flag's name, but got %+v", r)
 		}
 	}
-	wantSuccess(t, staging.Run("replay", "--prefix=staging", "--accept-loss"))
+	WantSuccess(t, staging.Run("replay", "--prefix=staging", "--accept-loss"))
 	other := staging.Node("--prefix=staging")
 	other.Backend(t).Say(conv, "only in the copy")
 	wantMessages(t, other, conv, 2)

@@ -30,13 +30,13 @@ func TestEverythingStaysInTheSchema(t *testing.T) {
 				}
 				return nil
 			})
-			wantSuccess(t, s.Run("status", flags...))
-			wantSuccess(t, s.Run("verify", flags...))
+			WantSuccess(t, s.Run("status", flags...))
+			WantSuccess(t, s.Run("verify", flags...))
 			count := len(n.Backend(t).Messages(conv))
 			Stop(t, n)
 
 			s.DB.Query(t, `DROP SCHEMA "Our chat" CASCADE`)
-			wantSuccess(t, s.Run("replay", flags...))
+			WantSuccess(t, s.Run("replay", flags...))
 			wantMessages(t, s.Node(flags...), conv, count)
 			s.DB.AwaitNone(t, "pg_class WHERE relnamespace = 'public'::regnamespace AND relname <> 'events'")
 			s.DB.AwaitNone(t, "pg_proc WHERE pronamespace = 'public'::regnamespace")

@@ -2,17 +2,12 @@
 package mistakes
 
 import (
-	"flag"
 	"testing"
 
 	. "github.com/natter-chat/natter/test/env"
 )
 
-func TestMain(m *testing.M) {
-	// A default, which the command line overrides. The tests mostly wait.
-	Must(Package(), flag.Set("test.parallel", "4"))
-	Main(m)
-}
+func TestMain(m *testing.M) { MainParallel(m, 4) }
 
 // sharedNode is for tests that need nothing unusual of the servers.
 var sharedNode = Shared(func(t T) *Node { return NewStack(t).Node("--allowed-origins", site) })

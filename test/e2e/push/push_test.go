@@ -4,7 +4,6 @@ package push
 
 import (
 	"crypto/sha256"
-	"flag"
 	"fmt"
 	"net/http"
 	"slices"
@@ -15,10 +14,7 @@ import (
 	. "github.com/natter-chat/natter/test/env"
 )
 
-func TestMain(m *testing.M) {
-	Must(Package(), flag.Set("test.parallel", "16")) // They all wait for timers.
-	Main(m)
-}
+func TestMain(m *testing.M) { MainParallel(m, 16) }
 
 const largeAbove = 5
 

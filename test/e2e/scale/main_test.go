@@ -3,7 +3,6 @@
 package scale
 
 import (
-	"flag"
 	"fmt"
 	"strconv"
 	"sync"
@@ -12,11 +11,7 @@ import (
 	. "github.com/natter-chat/natter/test/env"
 )
 
-func TestMain(m *testing.M) {
-	// A default, which the command line overrides. Many of the tests mostly wait, so more run at once than there are cores.
-	Must(Package(), flag.Set("test.parallel", "6"))
-	Main(m)
-}
+func TestMain(m *testing.M) { MainParallel(m, 6) }
 
 // largeAbove is low, so that large is cheap to reach.
 const largeAbove = 8

@@ -2,7 +2,6 @@
 package shards
 
 import (
-	"flag"
 	"fmt"
 	"net/http"
 	"slices"
@@ -14,11 +13,7 @@ import (
 	. "github.com/natter-chat/natter/test/env"
 )
 
-func TestMain(m *testing.M) {
-	// A default, which the command line overrides. The tests mostly wait for leases and for upkeep.
-	Must(Package(), flag.Set("test.parallel", "6"))
-	Main(m)
-}
+func TestMain(m *testing.M) { MainParallel(m, 6) }
 
 const names = layout.Names("natter")
 

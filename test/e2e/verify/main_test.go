@@ -2,7 +2,6 @@
 package verify
 
 import (
-	"flag"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -15,11 +14,7 @@ import (
 	. "github.com/natter-chat/natter/test/env"
 )
 
-func TestMain(m *testing.M) {
-	// A default, which the command line overrides. The tests mostly wait for upkeep.
-	Must(Package(), flag.Set("test.parallel", "6"))
-	Main(m)
-}
+func TestMain(m *testing.M) { MainParallel(m, 6) }
 
 // partitions is the default number.
 const partitions = 4

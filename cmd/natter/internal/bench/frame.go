@@ -53,7 +53,8 @@ func (d *decoder) decode(text []byte, l *ledger) (*frame, error) {
 	if json.Unmarshal(text, f) != nil { // The parser's own error could quote a body.
 		return nil, fmt.Errorf("the server sent %d bytes that are not a valid frame", len(text))
 	}
-	if f.identify(l); f.sent != nil {
+	f.identify(l)
+	if f.sent != nil {
 		f.text = bytes.Clone(text)
 		slot.Store(f)
 	}

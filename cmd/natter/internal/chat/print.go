@@ -98,7 +98,6 @@ func asEvent(m client.Message) client.Event {
 	return client.Event{
 		Type: client.EventMsg, ConvID: m.ConvID, Seq: m.Seq, TS: m.TS, Sender: m.Sender, MsgID: m.MsgID, ClientMsgID: m.ClientMsgID,
 		Body: m.Body, Data: m.Data, Thread: m.Thread, Mentions: m.Mentions, Deleted: m.Deleted,
-		Files: m.Files, Quote: m.Quote, MentionAll: m.MentionAll, KeepUnread: m.KeepUnread, Push: m.Push, Priority: m.Priority,
-		CollapseKey: m.CollapseKey, Imported: m.Imported, Streaming: m.Streaming,
+		MessageDetails: m.MessageDetails,
 	}
 }

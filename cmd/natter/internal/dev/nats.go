@@ -43,7 +43,8 @@ func startNATS(dir, address string, log *slog.Logger) (*server.Server, error) {
 	if options.Port, err = strconv.Atoi(port); err != nil {
 		return nil, fmt.Errorf("%q is not a port", port)
 	}
-	if options.Host = host; options.Port == 0 {
+	options.Host = host
+	if options.Port == 0 {
 		options.Port = server.RANDOM_PORT
 	}
 	s, err := server.NewServer(options)

@@ -130,7 +130,8 @@ func (im *Importer) create(c *Conversation) {
 			ID string `json:"id"`
 		}
 		err := im.call(http.MethodPost, "/v1/conversations", &c.Settings, &answer)
-		if c.created, c.Members = answer.ID, nil; im.DryRun {
+		c.created, c.Members = answer.ID, nil
+		if im.DryRun {
 			c.created = "dry"
 		}
 		if c.created == "" {

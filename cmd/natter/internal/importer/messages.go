@@ -96,7 +96,8 @@ func (im *Importer) flush(c *Conversation) {
 		im.create(c)
 	}
 	b := c.batch
-	if c.batch, im.waiting = (batch{}), im.waiting-b.bytes; len(b.messages) > 0 {
+	c.batch, im.waiting = batch{}, im.waiting-b.bytes
+	if len(b.messages) > 0 {
 		im.inTurn(c, len(b.messages), func() { im.send(c, b.messages) })
 	}
 }

@@ -46,7 +46,8 @@ func (im *Importer) putUser(where, id string, p protocol.Profile) (ok bool) {
 		var now struct {
 			Users []protocol.User `json:"users"`
 		}
-		if err = im.call(http.MethodGet, "/v1/users?id="+url.QueryEscape(id), nil, &now); p.Tenants == nil && len(now.Users) > 0 {
+		err = im.call(http.MethodGet, "/v1/users?id="+url.QueryEscape(id), nil, &now)
+		if p.Tenants == nil && len(now.Users) > 0 {
 			p.Tenants = now.Users[0].Tenants
 		}
 		if !p.Tenants.Has(im.Tenant) {

@@ -65,7 +65,8 @@ func (c *Connections) inferLabel(ctx context.Context, db *postgres.DB) (l postgr
 	if err != nil || len(rows) == 0 {
 		return l, err
 	}
-	if l.Shard = command.MainShard; rows[0].Position.Seq > 0 {
+	l.Shard = command.MainShard
+	if rows[0].Position.Seq > 0 {
 		l.Prefix, err = cmdlog.PrefixOf(ctx, c.Bus, rows[0].Position)
 	}
 	return l, err

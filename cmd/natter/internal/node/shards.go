@@ -32,7 +32,8 @@ func (c *Connections) lookAt(ctx context.Context, names []string) map[string]*lo
 		looks[name] = l
 		wg.Go(func() {
 			db, err := c.Reach(ctx, name)
-			if l.err = err; err != nil {
+			l.err = err
+			if err != nil {
 				return
 			}
 			if l.label, err = db.Label(ctx); err == nil {

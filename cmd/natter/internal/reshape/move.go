@@ -51,7 +51,8 @@ func (t *Tool) Move(ctx context.Context, partitions []int, to string, replay *se
 	}
 	stop := showProgress()
 	err = m.catchUp(ctx)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return err
 	}
 	if err := m.handOver(ctx); err != nil {

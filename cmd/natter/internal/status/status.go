@@ -108,7 +108,8 @@ func Read(ctx context.Context, b *cluster.Bus, stored Stored) (*Report, error) {
 	checkpoints := map[int]postgres.Checkpoint{}
 	for _, s := range stored.shards {
 		for _, at := range s.checkpoints {
-			if r.Format = max(r.Format, at.Format); stored.partitions.Get(at.Partition).Shard == s.name {
+			r.Format = max(r.Format, at.Format)
+			if stored.partitions.Get(at.Partition).Shard == s.name {
 				checkpoints[at.Partition] = at
 			}
 		}

@@ -112,7 +112,8 @@ func (r *reader) split(m *importer.Message) {
 		more.Body = protocol.Cut(rest, protocol.MaxBodyBytes)
 		m.More, rest = append(m.More, more), rest[len(more.Body):]
 	}
-	if m.Body = first; m.More != nil {
+	m.Body = first
+	if m.More != nil {
 		r.Note(m.Where, fmt.Sprintf("its text is over %d bytes, and was split into %d messages", protocol.MaxBodyBytes, len(m.More)+1))
 	}
 }
@@ -121,7 +122,8 @@ func (r *reader) reactions(where string, s *message) (all []protocol.OldReaction
 	byUser, left := map[string]int{}, 0
 	for i, reaction := range s.Reactions {
 		for _, user := range reaction.Users {
-			if byUser[r.id(user)]++; i >= protocol.MaxEmoji || byUser[r.id(user)] > protocol.MaxOwnReactions || len(all) == protocol.MaxImportedUsers/2 {
+			byUser[r.id(user)]++
+			if i >= protocol.MaxEmoji || byUser[r.id(user)] > protocol.MaxOwnReactions || len(all) == protocol.MaxImportedUsers/2 {
 				left++
 				continue
 			}

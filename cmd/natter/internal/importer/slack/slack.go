@@ -105,7 +105,8 @@ func (r *reader) user(where string, record []byte) error {
 	r.names[u.ID] = cmp.Or(u.Profile.DisplayName, name)
 	var p protocol.Profile
 	if r.ids[u.ID] == "" { // Otherwise the profile is the app's own.
-		if p.Name = &name; strings.HasPrefix(u.Profile.Image, "https://") {
+		p.Name = &name
+		if strings.HasPrefix(u.Profile.Image, "https://") {
 			p.Image = &u.Profile.Image
 		}
 	}
