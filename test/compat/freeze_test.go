@@ -3,118 +3,130 @@
 package compat
 
 import (
-	"encoding/json"
-	"flag"
+	"cmp"
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/natter-chat/natter/internal/command"
+	layout "github.com/natter-chat/natter/nats"
 	. "github.com/natter-chat/natter/test/env"
 )
 
-var into = flag.String("into", "", "the folder to make, such as testdata/v2")
+const (
+	names              = layout.Names("natter")
+	broadcastThreshold = 8
+	maxFileBytes       = 1000
+)
 
-// TestFreeze makes a data set from this build: go test ./test/compat -tags freeze -run Freeze -into testdata/v2
+// TestFreeze makes the newest format's data set from this build, unless its folder exists: go test ./test/compat -tags freeze -run Freeze
+//
+// The installation begins in the first release, so that its log has the rise.
 func TestFreeze(t *testing.T) {
-	Must(t, os.Mkdir(*into, 0o750))
-	s := NewStack(t)
-	node := s.Node("--drain=0")
+	into, folder, addr := fmt.Sprint("testdata/v", command.NewestFormat), filepath.Join(TempDir(t), "data"), FreeAddr(t)
+	Must(t, os.Mkdir(into, 0o750))
+	s := NewStackOn(t, &NATS{URL: "nats://" + addr}, NewDatabase(t))
+	node := LaunchBinary(t, FirstRelease(t), "dev", "--data", folder, "--nats-listen", addr, "--postgres", s.DB.URL, "--send-rate", "0",
+		"--jwt-secret", JWTSecret, "--api-key", APIKey)
+	node.WaitReady()
+	SampleChannel(t, node.Endpoint, "early")
+	s.Shards["second"] = NewDatabase(t)
+	node.Replace(Binary(t), append(s.ShardFlags(), fmt.Sprint("--broadcast-threshold=", broadcastThreshold), fmt.Sprint("--max-file-bytes=", maxFileBytes))...)
+	s.AwaitRise()
 	js, err := jetstream.New(s.NATS.Connect(t))
 	Must(t, err)
-	exchanges := tell(t, node)
-	Eventually(t, Recovery, func() error { return hasEveryKind(readLog(t, js), command.NewestFormat) })
+
+	exchanges := slices.Concat(tellFirstRelease(t, node), tellTenants(t, node), reads("", "conversations/early/messages"))
+	s.DB.AwaitUpkeep(t)
 	node.Backend(t).Patch(C("fleeting"), Fields{"retention_s": 0}).Want(http.StatusOK)
-	Eventually(t, Recovery, func() error {
-		if len(s.DB.Query(t, "SELECT 1 FROM outbox")) > 0 {
-			return fmt.Errorf("the search index is behind")
-		}
-		return nil
-	})
+	reshape(t, s)
+	node.WaitReady()
+	exchanges = slices.Concat(exchanges, tellEveryday(t, node), tellImport(t, node))
+	unfinished := beginJobs(t, node)
+	awaitJobs(t, s)
 	for i := range exchanges {
 		exchanges[i].Answer = exchanges[i].ask(t, node)
 	}
-	node.Term()
-	node.Wait()
+	writeLines(t, into+"/answers.jsonl", exchanges)
 
-	seen, err := js.KeyValue(t.Context(), "natter_seen")
-	Must(t, err)
-	ben, err := seen.Get(t.Context(), "YmVu")
-	Must(t, err)
-	writeLines(t, *into+"/kv.jsonl", []pair{{ben.Bucket(), ben.Key(), string(ben.Value())}})
-	writeLines(t, *into+"/answers.jsonl", exchanges)
-	writeLines(t, *into+"/log.jsonl", readLog(t, js))
+	Stop(t, node)
+	// This one is there for its NATS, and has no sequencer.
+	bus := Launch(t, append([]string{"dev", "--data", folder, "--nats-listen", addr, "--postgres", s.DB.URL, "--roles=presence"}, s.ShardFlags()...)...)
+	s.AwaitStatus(func(status Status) bool { return len(status.Nodes) > 0 })
+	logCommands(t, js, s, unfinished)
+	WantSuccess(t, s.Run("replay"))
+	writeLines(t, into+"/kv.jsonl", slices.Concat(readBucket(t, js, names.SeenBucket()), readBucket(t, js, names.RecordBucket())))
+	writeLines(t, into+"/log.jsonl", readLog(t, js))
+	Stop(t, bus)
+
 	noise := regexp.MustCompile(`(?m)^(--.*|\\(un)?restrict .*|ALTER .* OWNER TO .*|)\n`)
-	write(t, *into+"/database.sql", noise.ReplaceAllString(s.DB.Dump(t), ""))
+	for shard, dump := range s.Dump(t) {
+		write(t, dumpPath(into, shard), noise.ReplaceAllString(dump, ""))
+	}
+	packDevFolder(t, folder, into+"/"+devArchive)
+	Must(t, isComplete(t, into))
 }
 
-// tell uses every feature that stores something, and returns the requests that show it.
-func tell(t T, node *Node) []exchange {
-	backend, ana, ben, cy := node.Backend(t), node.As(t, "ana"), node.As(t, "ben"), node.As(t, "名|cy")
-	everyone := []string{"ana", "ben", "名|cy", "gone"}
-	node.Connect(t, "ben") // So that he has been seen.
-	backend.Create(Fields{"id": "ops", "type": "channel", "name": "Ops", "meta": json.RawMessage(`{"n":9007199254740993}`), "members": everyone})
-	backend.Patch(C("ops", "members", "ana"), Fields{"role": "owner"}).Ack()
-	first := exchange{User: "ana", Method: "POST", Path: C("ops", "messages"), Request: JSON(Fields{
-		"client_msg_id": "first", "body": "The meeting is in the library: 図書館で会議", "data": json.RawMessage(`{"price":1.10}`), "mentions": []string{"ben"},
-	})}
-	root := ana.Post(first.Path, first.Request).Ack().Seq
-	reply := ben.Post(first.Path, Frame{Body: "on my way", Thread: root}).Ack().Seq
-	ben.Patch(C("ops", "messages", reply), Frame{Body: "running late"}).Ack()
-	cy.Delete(C("ops", "messages", cy.Say("ops", "wrong room").Seq)).Ack()
-	cy.Put(C("ops", "messages", root, "reactions", "👍")).Ack()
-	cy.Post(C("ops", "read"), Fields{"seq": root}).Want(http.StatusOK)
-	node.As(t, "gone").Say("ops", "forget me")
-	ana.Add("ops", "dee", "eve")
-	ana.Remove("ops", "dee")
-	ana.Patch(C("ops", "members", "eve"), Fields{"banned": true}).Ack()
-	ben.Patch(C("ops", "members", "ben"), Fields{"notify": "mentions"}).Ack()
-
-	var kept, dropped struct{ Code string }
-	ana.Post(C("ops", "invites"), Fields{"max_uses": 5}).Decode(&kept)
-	ana.Post(C("ops", "invites"), Fields{"expires_in_s": 60}).Decode(&dropped)
-	ana.Delete("/v1/invites/" + dropped.Code).Want(http.StatusOK)
-	node.As(t, "fay").Post("/v1/invites/"+kept.Code, nil).Want(http.StatusOK)
-
-	dm := exchange{User: "ana", Method: "POST", Path: "/v1/conversations", Request: JSON(Fields{"type": "dm", "members": []string{"ben"}})}
-	group := exchange{User: "ana", Method: "POST", Path: dm.Path, Request: JSON(Fields{"type": "group", "members": []string{"ben"}, "client_msg_id": "made"})}
-	notice := exchange{Method: "POST", Path: "/v1/users/ben/notifications", Request: JSON(Fields{"client_msg_id": "n", "body": "Shipped", "collapse_key": "order"})}
-	ben.Say(ana.Post(dm.Path, dm.Request).Conversation().ID, "just between us")
-	ana.Post(group.Path, group.Request).Conversation()
-	backend.Post(notice.Path, notice.Request).Ack()
-	backend.Delete(C(backend.Create(Fields{"id": "doomed", "type": "group", "members": everyone}))).Want(http.StatusOK)
-	backend.Say(backend.Create(Fields{"id": "fleeting", "type": "group", "members": everyone[:2]}), "soon gone")
-	backend.Patch(C("fleeting"), Fields{"retention_s": 1}).Want(http.StatusOK)
-
-	for _, device := range []string{"phone", "tablet"} {
-		ben.Do("PUT", "/v1/devices/"+device+"/push", Fields{"provider": "fcm", "token": "of-the-" + device}).Want(http.StatusOK)
+// reshape splits a partition, and moves its child and another to the second shard.
+func reshape(t T, s *Stack) {
+	WantSuccess(t, s.Run("split", "0"))
+	s.Shards["second"].Load(t, s.DB.Dump(t))
+	WantSuccess(t, s.Run("move", "1", "4", "--to", "second"))
+	for _, db := range s.Databases() {
+		db.AwaitNone(t, "partitions WHERE holding IN ('leaving', 'awaited')")
 	}
-	ben.Delete("/v1/devices/tablet/push").Want(http.StatusOK)
-	backend.Post("/v1/users/dee/revoke", nil).Want(http.StatusOK)
-	backend.Delete("/v1/users/gone").Want(http.StatusAccepted)
+}
 
-	exchanges := []exchange{first, dm, group, notice, {User: "fay", Method: "POST", Path: "/v1/invites/" + kept.Code}}
-	for _, path := range strings.Fields(`conversations conversations/ops/messages conversations/ops/events conversations/ops/members
-		conversations/fleeting/events search?q=library search?q=%E4%BC%9A%E8%AD%B0 sync`) {
-		exchanges = append(exchanges, exchange{User: "ben", Method: "GET", Path: "/v1/" + path})
+// logCommands appends each to its partition, as a node would.
+func logCommands(t *testing.T, js jetstream.JetStream, s *Stack, commands []*command.Command) {
+	for i, cmd := range commands {
+		cmd.V, cmd.Node, cmd.Ref = command.NewestFormat, command.NodeID("freeze"), uint64(i+1)
+		partition := s.DB.Query(t, "SELECT id FROM partitions WHERE id_hash($1) % modulus = id", cmd.ID())[0][0].(int32)
+		topic := cmp.Or(cmd.Conv, layout.UserTopic)
+		if cmd.Mark != nil {
+			topic = layout.MarkTopic
+		}
+		_, err := js.Publish(t.Context(), names.LogSubject(int(partition), topic), cmd.Encode())
+		Must(t, err)
 	}
-	return exchanges
+}
+
+func readBucket(t *testing.T, js jetstream.JetStream, name string) (pairs []pair) {
+	bucket, err := js.KeyValue(t.Context(), name)
+	Must(t, err)
+	keys, err := bucket.Keys(t.Context())
+	Must(t, err)
+	for _, key := range keys {
+		e, err := bucket.Get(t.Context(), key)
+		Must(t, err)
+		pairs = append(pairs, pair{Bucket: name, Key: key, Value: string(e.Value())})
+	}
+	return pairs
 }
 
 func readLog(t *testing.T, js jetstream.JetStream) (entries []entry) {
-	for partition := range 4 {
-		stream, err := js.Stream(t.Context(), fmt.Sprint("natter_log_", partition))
+	const partitions = 5 // Four, and the one that reshape adds.
+	for partition := range partitions {
+		stream, err := js.Stream(t.Context(), names.LogStream(partition))
 		Must(t, err)
-		for i := range stream.CachedInfo().State.LastSeq {
-			m, err := stream.GetMsg(t.Context(), i+1)
+		state := stream.CachedInfo().State
+		for i := range state.Msgs {
+			m, err := stream.GetMsg(t.Context(), state.FirstSeq+i)
 			Must(t, err)
-			entries = append(entries, entry{partition, command.Position{Seq: m.Sequence, Time: m.Time.UnixNano()}, m.Data})
+			entries = append(entries, entry{Partition: partition, At: command.Position{Seq: m.Sequence, Time: m.Time.UnixNano()}, Command: m.Data})
 		}
 	}
 	return entries
+}
+
+// packDevFolder leaves out the names of this machine's users.
+func packDevFolder(t T, folder, archive string) {
+	RunTool(t, "tar", append(strings.Fields("--owner=0 --group=0 --numeric-owner -czf"), archive, "-C", folder, "secrets.json", "nats", "files")...)
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -16,7 +15,6 @@ import (
 	"github.com/natter-chat/natter/internal/command"
 	"github.com/natter-chat/natter/internal/postgres"
 	"github.com/natter-chat/natter/sequencer"
-	"github.com/natter-chat/natter/sequencer/rules"
 	"github.com/natter-chat/natter/sequencer/store"
 	. "github.com/natter-chat/natter/test/env"
 )
@@ -56,30 +54,19 @@ func (e *exchange) ask(t T, node *Node) []byte {
 	return answer.Body
 }
 
-func eachDataSet(t *testing.T, check func(t *testing.T, dir string)) {
-	t.Parallel()
-	dirs, _ := filepath.Glob("testdata/v*")
-	if len(dirs) == 0 {
-		t.Fatal("there is no data set")
+func wantSameAnswers(t *testing.T, node *Node, dir string) {
+	for _, e := range readLines[exchange](t, dir+"/answers.jsonl") {
+		if got := e.ask(t, node); !holds(decode(t, got), decode(t, e.Answer)) {
+			t.Errorf("%s %s gives\n%s\nand gave\n%s", e.Method, e.Path, got, e.Answer)
+		}
 	}
-	for _, dir := range dirs {
-		t.Run(filepath.Base(dir), func(t *testing.T) { check(t, dir) })
-	}
-}
-
-func restore(t T, dir string) *Database {
-	return NewDatabase(t).Restore(t, read(t, dir+"/database.sql"))
 }
 
 func TestAReleasesDataOpens(t *testing.T) {
-	eachDataSet(t, func(t *testing.T, dir string) {
-		s := NewStackOn(t, NewNATS(t), restore(t, dir))
+	eachDataSet(t, command.FirstFormat, func(t *testing.T, dir string) {
+		s := restore(t, NewNATS(t), dir)
 		node := s.Node()
-		for _, e := range readLines[exchange](t, dir+"/answers.jsonl") {
-			if got := e.ask(t, node); !holds(decode(t, got), decode(t, e.Answer)) {
-				t.Errorf("%s %s gives\n%s\nand gave\n%s", e.Method, e.Path, got, e.Answer)
-			}
-		}
+		wantSameAnswers(t, node, dir)
 
 		js, err := jetstream.New(s.NATS.Connect(t))
 		Must(t, err)
@@ -102,13 +89,14 @@ func TestAReleasesDataOpens(t *testing.T) {
 
 // The entries go straight to the code that replay drives, since a stream would give them new timestamps.
 func TestAReleasesLogGivesItsDatabase(t *testing.T) {
-	eachDataSet(t, func(t *testing.T, dir string) {
-		stored, replayed := restore(t, dir), NewDatabase(t)
-		checkpoints, err := migrated(t, stored).Checkpoints(t.Context())
+	eachDataSet(t, command.FirstFormat, func(t *testing.T, dir string) {
+		stored, replayed := restore(t, nil, dir), NewDatabase(t)
+		main := migrated(t, stored.DB)
+		checkpoints, err := main.Checkpoints(t.Context())
 		Must(t, err)
 		db := migrated(t, replayed)
 		partitions := command.NewPartitionMap(checkpoints[0].Start, command.MainShard)
-		Must(t, errors.Join(db.RecordPartitions(t.Context(), partitions, command.MainShard), migrated(t, stored).RecordPartitions(t.Context(), partitions, command.MainShard)))
+		Must(t, errors.Join(db.RecordPartitions(t.Context(), partitions, command.MainShard), main.RecordPartitions(t.Context(), partitions, command.MainShard)))
 		logs := make([][]sequencer.Entry, len(checkpoints))
 		for _, e := range readLines[entry](t, dir+"/log.jsonl") {
 			logs[e.Partition] = append(logs[e.Partition], sequencer.Entry{Position: e.At, Data: e.Command})
@@ -118,27 +106,15 @@ func TestAReleasesLogGivesItsDatabase(t *testing.T) {
 			Must(t, err)
 			Must(t, sequencer.NewApplier(db, at, 0, slog.Default()).ApplyQuietly(t.Context(), entries))
 		}
-		Must(t, stored.SameHistory(t, replayed))
-	})
-}
-
-func TestEveryReleasedKindOfCommandIsInADataSet(t *testing.T) {
-	var entries []entry
-	logs, _ := filepath.Glob("testdata/v*/log.jsonl")
-	for _, log := range logs {
-		entries = append(entries, readLines[entry](t, log)...)
-	}
-	Must(t, hasEveryKind(entries, len(logs))) // Each released format has one.
-}
-
-func hasEveryKind(entries []entry, format int) error {
-	for _, kind := range append(rules.Kinds(), command.SetMark) {
-		inFormat := (&command.Command{V: format, Kind: kind}).Fits()
-		if inFormat && !slices.ContainsFunc(entries, func(e entry) bool { return bytes.Contains(e.Command, []byte(`"kind":"`+kind+`"`)) }) {
-			return fmt.Errorf("no entry is of the kind %s", kind)
+		if len(stored.Shards) == 0 {
+			Must(t, stored.DB.SameHistory(t, replayed))
+			return
 		}
-	}
-	return nil
+		for _, shard := range stored.Databases() { // The one replayed database has the partitions of them all.
+			migrated(t, shard)
+			Must(t, shard.SamePartitions(t, replayed))
+		}
+	})
 }
 
 func migrated(t *testing.T, d *Database) store.Store {
