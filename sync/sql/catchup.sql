@@ -22,7 +22,11 @@ LATERAL (SELECT k.conv_id, 0::bigint AS joined_seq, 0::bigint AS left_seq, 0::bi
 SELECT {{standing_columns}} FROM revocations WHERE user_id = ANY ($1) AND {{own user_id $2}}
 
 -- name: checkpoints
-SELECT id, gen, log_seq, log_ns FROM partitions WHERE $1::integer[] IS NULL OR id = ANY ($1)
+-- While a backup is open, Postgres keeps every version of these rows. Backwards, the index has a row's newest first, so this skips the rest.
+WITH RECURSIVE p AS (
+    (SELECT id, gen, log_seq, log_ns FROM partitions ORDER BY id DESC LIMIT 1)
+    UNION ALL SELECT next.* FROM p, LATERAL (SELECT id, gen, log_seq, log_ns FROM partitions WHERE id < p.id ORDER BY id DESC LIMIT 1) next)
+SELECT * FROM p WHERE $1::integer[] IS NULL OR id = ANY ($1)
 
 -- name: event_ranges
 SELECT {{event_columns}}, k.n
