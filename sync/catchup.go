@@ -51,23 +51,29 @@ type asked struct {
 	users, convs []string
 }
 
-func (r *Reader) plan(ctx context.Context, reqs []*catchup.Request) ([]catchup.Result, error) {
-	var whole, some, backend asked
+// byKind sorts requests into those for all of a user's conversations, those for some, and the backend's.
+func byKind(reqs []*catchup.Request) (whole, some, backend asked) {
 	for i, req := range reqs {
-		if req.Backend {
-			for conv := range req.Cursors {
-				backend.places, backend.convs = append(backend.places, int32(i)), append(backend.convs, conv)
-			}
-			continue
-		}
-		if !req.Only {
+		switch {
+		case req.Backend:
+			backend.addCursors(i, req)
+		case req.Only:
+			some.addCursors(i, req)
+		default:
 			whole.places, whole.users = append(whole.places, int32(i)), append(whole.users, req.User)
-			continue
-		}
-		for conv := range req.Cursors {
-			some.places, some.users, some.convs = append(some.places, int32(i)), append(some.users, req.User), append(some.convs, conv)
 		}
 	}
+	return whole, some, backend
+}
+
+func (a *asked) addCursors(place int, req *catchup.Request) {
+	for conv := range req.Cursors {
+		a.places, a.users, a.convs = append(a.places, int32(place)), append(a.users, req.User), append(a.convs, conv)
+	}
+}
+
+func (r *Reader) plan(ctx context.Context, reqs []*catchup.Request) ([]catchup.Result, error) {
+	whole, some, backend := byKind(reqs)
 	var skip command.PartitionSet
 	for _, req := range reqs {
 		skip = skip.Union(req.Missing)

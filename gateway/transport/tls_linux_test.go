@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http/httptest"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -95,7 +96,7 @@ func TestTLSLosesNothingToAReaderThatStalls(t *testing.T) {
 		must(io.ReadFull(client, early))
 		must(client.Write(sent[len(first):]))
 		<-e.blocked
-		if rest, err := io.ReadAll(client); err != nil || !bytes.Equal(append(early, rest...), sent) {
+		if rest, err := io.ReadAll(client); err != nil || !bytes.Equal(slices.Concat(early, rest), sent) {
 			t.Errorf("got %d of %d bytes, and %v", len(early)+len(rest), len(sent), err)
 		}
 		_ = client.Close()
