@@ -9,7 +9,8 @@ import (
 )
 
 var (
-	memberPageSQL = statement("member_page")
+	memberPageSQL = statement("member_page", "listed", "{{everyone}}")
+	hiddenPageSQL = statement("member_page", "listed", "{{admins_and_caller}}")
 	gateSQL       = statement("gate")
 	invitePageSQL = statement("invite_page")
 	roleSQL       = statement("role")
@@ -25,6 +26,10 @@ func (r *Reader) Members(ctx context.Context, conv string, who protocol.Actor, c
 	if err != nil {
 		return nil, err
 	}
+	sql, args := memberPageSQL, []any{conv, from.ID, limit + 1}
+	if w.hidesFrom(viewer) {
+		sql, args = hiddenPageSQL, append(args, viewer.User)
+	}
 	page := new(protocol.MemberPage)
 	return page, r.shards.Of(conv).Query(ctx, func(row postgres.Row) error {
 		if len(page.Members) == limit {
@@ -35,8 +40,7 @@ func (r *Reader) Members(ctx context.Context, conv string, who protocol.Actor, c
 		err := row.Scan(&m.User, &m.Role, &m.Muted, &m.JoinedSeq, &m.ReadSeq, &m.DeliveredSeq)
 		page.Members = append(page.Members, m)
 		return err
-	}, memberPageSQL,
-		conv, from.ID, limit+1, w.hidesFrom(viewer), viewer.User)
+	}, sql, args...)
 }
 
 // Role returns a member's role.

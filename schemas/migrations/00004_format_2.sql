@@ -32,6 +32,7 @@ ALTER TABLE members
     ADD blocked_ns       bigint  NOT NULL DEFAULT 0, -- In a dm, when the other side last muted or unmuted them.
     ADD unread_from      bigint  NOT NULL DEFAULT 0,
     ADD kept_seq         bigint  NOT NULL DEFAULT 0; -- Their latest message with keep_unread.
+CREATE INDEX members_in_charge ON members (conv_id, user_id) WHERE role <> 'member'; -- All that a hidden roster shows.
 
 -- A conversation with its head, which is read from its last event.
 -- The columns are named, since * would leave out those that the table gains later.

@@ -2,12 +2,17 @@
 m.user_id, m.role, m.muted, m.joined_seq, {{read_seq}}, m.delivered_seq
 
 -- name: member_page
--- With $4, it has no plain member but $5.
 SELECT {{member_columns}}
 FROM (SELECT * FROM conversation_heads WHERE id = $1 LIMIT 1) c,
-LATERAL (SELECT * FROM members WHERE conv_id = c.id AND user_id > $2 AND left_seq = 0
-    AND (NOT $4 OR role <> 'member' OR user_id = $5) ORDER BY user_id LIMIT $3) m
+LATERAL ({{listed}} ORDER BY user_id LIMIT $3) m
 ORDER BY m.user_id
+
+-- name: everyone
+SELECT * FROM members WHERE conv_id = c.id AND user_id > $2 AND left_seq = 0
+
+-- name: admins_and_caller
+-- Under a hidden roster, there is no plain member but $4. The first part reads the index members_in_charge.
+({{everyone}} AND role <> 'member' ORDER BY user_id LIMIT $3) UNION ALL {{everyone}} AND role = 'member' AND user_id = $4
 
 -- name: invite_page
 SELECT hash, creator, expires_ts, uses_left FROM invites
