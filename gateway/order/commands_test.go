@@ -57,7 +57,10 @@ func (s *story) do(a args) {
 	// The host.
 	case "read": // Takes the jobs and reads the store, but keeps the results back.
 		s.read()
-	case "finish": // Hands over the results that were kept back.
+	case "finish": // [newest-first]: hands over the results that were kept back.
+		if a.HasArg("newest-first") {
+			slices.Reverse(s.reads)
+		}
 		s.finish()
 	case "repair":
 		s.read()

@@ -33,6 +33,7 @@
 //	--------- | ------------------------------------- | ----------------------------------- | --------- | -----------------
 //	none      | the hello's result                    | sends what was missed               | live      | hello
 //	none      | an event, before the hello's result   | notes its seq, for a check after    | none      | stray
+//	none      | a hello's result, older than a shrink | sends what it has, and checks       | live      | hello-overtaken
 //	none      | an event that adds the user           | starts at that event                | live      | join
 //	none      | the same, before the hello's result   | rechecks the client                 | none      | join-during-hello
 //	none      | the same, not next on an intact link  | starts at that event, and checks    | live      | join-late

@@ -204,9 +204,12 @@ func (h *Hub) subscriptionFor(c *Client, stored *catchup.Conv) *subscription {
 		c.Sink.Push(&sendqueue.Frame{Payload: protocol.ResetFrame(stored.ID, stored.Last), Conv: stored.ID}, sendqueue.Urgent)
 	}
 	s = h.subscribe(c, stored.ID, stored.Viewer, stored.After)
-	if c.started { // An event that came since the read found no subscription. During a hello, it is noted as a stray.
+	switch {
+	case c.started: // An event that came since the read found no subscription. During a hello, it is noted as a stray.
 		s.regroup()
 		h.check(s)
+	case stored.Members > h.threshold && stored.Last < s.conv.sizedAtSeq && !s.conv.large():
+		h.check(s) // It has shrunk since the read, so no poll will find its last broadcasts.
 	}
 	return s
 }
