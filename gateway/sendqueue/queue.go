@@ -61,7 +61,7 @@ type Queue struct {
 	Budget *Budget
 
 	frames         []*Frame
-	borrowed       *[borrowedFrames]*Frame // What frames began in. Nil while there are none.
+	borrowed       *[borrowedFrames]*Frame // What frames is in, until it is empty or outgrows that.
 	bytes          int
 	catchUpBytes   int // How much of bytes, from the front, is a catch-up, which has a budget of its own.
 	collapsedBytes int // What the last collapse left, so that the next waits until it can gain something.
@@ -117,8 +117,21 @@ func (q *Queue) add(f *Frame) {
 		q.borrowed = spare.Get().(*[borrowedFrames]*Frame)
 		q.frames = q.borrowed[:0]
 	}
+	moves := len(q.frames) == cap(q.frames)
 	q.frames = append(q.frames, f)
+	if moves {
+		q.giveBack()
+	}
 	q.grow(f.cost())
+}
+
+// giveBack is for when frames has left the borrowed memory, which would keep alive frames that are no longer counted.
+func (q *Queue) giveBack() {
+	if q.borrowed != nil {
+		clear(q.borrowed[:])
+		spare.Put(q.borrowed)
+		q.borrowed = nil
+	}
 }
 
 // Signal queues a frame that a later one with the same key may replace.
@@ -151,11 +164,7 @@ func (q *Queue) Pop() *Frame {
 // Clear drops everything.
 func (q *Queue) Clear() {
 	q.grow(-q.bytes)
-	if q.borrowed != nil {
-		clear(q.borrowed[:])
-		spare.Put(q.borrowed)
-		q.borrowed = nil
-	}
+	q.giveBack()
 	q.frames, q.signals, q.catchUpBytes, q.collapsedBytes = nil, nil, 0, 0
 	q.enter(Normal)
 }
@@ -237,5 +246,6 @@ func (q *Queue) collapse() {
 		bytes += f.cost()
 	}
 	q.frames = kept
+	q.giveBack()
 	q.grow(bytes - q.bytes)
 }

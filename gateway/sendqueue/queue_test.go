@@ -1,7 +1,9 @@
 package sendqueue
 
 import (
+	"runtime"
 	"testing"
+	"weak"
 
 	"pgregory.net/rapid"
 )
@@ -110,4 +112,30 @@ func TestEverySeqIsCoveredOnceWithinTheBound(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAQueueKeepsNoFrameThatItNoLongerCounts(t *testing.T) {
+	for name, loseFirst := range map[string]func(*Queue){
+		"collapsed": func(q *Queue) {
+			for seq := int64(2); q.State() != Gaps; seq++ {
+				q.Push(event("a", seq, len(text)))
+			}
+		},
+		"popped from a long queue": func(q *Queue) {
+			for seq := range int64(borrowedFrames) {
+				q.Push(event("a", 2+seq, 1))
+			}
+			q.Pop()
+		},
+	} {
+		q := blocked(1 << 30)
+		q.Push(event("a", 1, len(text)))
+		first := weak.Make(q.frames[0])
+		loseFirst(q)
+		runtime.GC()
+		if first.Value() != nil {
+			t.Errorf("a frame that was %s is still in memory", name)
+		}
+		q.Clear()
+	}
 }
