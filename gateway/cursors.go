@@ -35,8 +35,9 @@ type cursors struct {
 
 // cursorBatch is cursors that wait to be logged. A socket can add only for the conversations that it is in, which bounds it.
 type cursorBatch struct {
-	mu  sync.Mutex
-	set cursorSet
+	mu    sync.Mutex
+	set   cursorSet
+	woken map[string]bool // Conversations whose rest ends at the next interval.
 }
 
 func (b *cursorBatch) add(conv string, to command.Cursor) {
@@ -52,6 +53,16 @@ func (b *cursorBatch) add(conv string, to command.Cursor) {
 	b.set[conv][to.User] = command.Cursor{User: to.User, Read: max(was.Read, to.Read), Delivered: max(was.Delivered, to.Delivered)}
 }
 
+// wake ends a conversation's rest, for a cursor that has been added and can't wait.
+func (b *cursorBatch) wake(conv string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.woken == nil {
+		b.woken = map[string]bool{}
+	}
+	b.woken[conv] = true
+}
+
 func (b *cursorBatch) take() cursorSet {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -65,10 +76,11 @@ func (b *cursorBatch) takeRested(restTicks map[string]int) cursorSet {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for conv := range restTicks {
-		if restTicks[conv]--; restTicks[conv] <= 0 {
+		if restTicks[conv]--; restTicks[conv] <= 0 || b.woken[conv] {
 			delete(restTicks, conv)
 		}
 	}
+	b.woken = nil
 	taken := cursorSet{}
 	for conv, users := range b.set {
 		if restTicks[conv] == 0 {

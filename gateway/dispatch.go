@@ -180,16 +180,21 @@ func (s *socket) moveCursor(f *protocol.ClientFrame) error {
 		return err
 	}
 	conv := at.Conv // The frame's copy would keep all of the frame while the cursor waits.
-	if f.T == protocol.Read {
+	to := command.Cursor{User: s.user, Read: *f.Seq}
+	if f.T == protocol.Delivered {
+		to = command.Cursor{User: s.user, Delivered: *f.Seq}
+	}
+	switch cursors := &s.g.cursors; {
+	case at.Large && f.T == protocol.Delivered:
+	case *f.Seq > at.HandledSeq:
 		// A seq past what this socket has been sent never waits: the sequencer lowers it to the head,
 		// and by then the head could include messages that the user has not read.
-		batch := &s.g.cursors.prompt
-		if at.Large && *f.Seq <= at.HandledSeq {
-			batch = &s.g.cursors.lazy
-		}
-		batch.add(conv, command.Cursor{User: s.user, Read: *f.Seq})
-	} else if !at.Large {
-		s.g.cursors.prompt.add(conv, command.Cursor{User: s.user, Delivered: *f.Seq})
+		cursors.prompt.add(conv, to)
+		cursors.prompt.wake(conv)
+	case at.Large:
+		cursors.lazy.add(conv, to)
+	default:
+		cursors.prompt.add(conv, to)
 	}
 	return nil
 }
