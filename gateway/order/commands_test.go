@@ -23,6 +23,8 @@ func (s *story) do(a args) {
 		s.commit(a)
 	case "expire": // CONV through=SEQ
 		s.store[a.subject()].expiredTo = a.number("through")
+	case "rewind": // CONV to=SEQ: the later messages are lost.
+		s.store[a.subject()].events = s.store[a.subject()].events[:a.number("to")]
 	case "owner": // [link= revision= registry= gen= threshold= epoch= ready=]: changes the headers from now on.
 		s.changeOwner(a)
 	case "partition": // NUMBER: the owner's commands are that partition's from now on.
@@ -51,6 +53,8 @@ func (s *story) do(a args) {
 	// A client.
 	case "connect": // USER [CONV=CURSOR]... [slow]: reads the store, and answers the hello unless it is slow.
 		s.connect(a)
+	case "leave": // USER: the socket has closed.
+		s.hub.Leave(s.clients[a.subject()])
 	case "view": // USER [convs=CONVS]
 		s.hub.View(s.clients[a.subject()], a.list("convs"))
 

@@ -69,6 +69,14 @@ func (h *Hub) unsubscribe(s *subscription) {
 	}
 }
 
+// forgetHeads is for a rewind. Sockets take a while to close, and new ones must not inherit seqs that the store no longer has.
+func (h *Hub) forgetHeads() {
+	h.doubtHellos()
+	for _, conv := range h.convs {
+		conv.headSeq, conv.sizedAtSeq, conv.polledSeq = 0, 0, 0
+	}
+}
+
 // subscribeJoiners subscribes the clients of the users whom an event adds.
 func (h *Hub) subscribeJoiners(e *delivery.Event) (subs []*subscription) {
 	for _, user := range e.Users {

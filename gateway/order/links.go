@@ -119,7 +119,7 @@ func (h *Hub) acceptHeader(header *delivery.Header) bool {
 		known := l.gen != 0
 		l.gen = header.Gen
 		if known {
-			h.doubtHellos()
+			h.forgetHeads()
 			h.host.Rewound()
 		}
 	}
