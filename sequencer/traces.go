@@ -41,6 +41,7 @@ type tracedWrites struct {
 type tracedWrite struct {
 	Entry
 	conv string
+	ends int64 // The streamed message that it asks to end, if any.
 }
 
 // follow returns the entries that are traced. Its caller must call end once they are applied.
@@ -54,7 +55,11 @@ func (o *term) follow(entries []Entry) *tracedWrites {
 			continue
 		}
 		if cmd, err := command.Decode(e.Data); err == nil { // A second time, so that the applier need know nothing of traces.
-			writes[commandID{node: cmd.Node, ref: cmd.Ref}] = tracedWrite{Entry: e, conv: cmd.Conv}
+			w := tracedWrite{Entry: e, conv: cmd.Conv}
+			if cmd.Chunk != nil && cmd.Chunk.Done {
+				w.ends = cmd.Target
+			}
+			writes[commandID{node: cmd.Node, ref: cmd.Ref}] = w
 		}
 	}
 	if len(writes) == 0 {
@@ -86,13 +91,28 @@ func (t *tracedWrites) sent(b *fanout.Batch) {
 			continue
 		}
 		commit := t.batch.Record(w.Trace, time.Unix(0, w.Position.Time), answer.Result)
-		// A retry or a chunk is answered with the seq of an event that an earlier write made.
-		if event := (eventKey{conv: w.conv, seq: answer.Seq}); unclaimed[event] && !answer.Repeat {
+		if event := w.event(answer.Result, b.Events); unclaimed[event] {
 			unclaimed[event] = false
 			t.traces.note(event, commit)
 		}
 	}
 	t.batch.Began = time.Now()
+}
+
+// event returns the one that the write made, or the zero key.
+func (w tracedWrite) event(answer command.Result, events []fanout.Event) eventKey {
+	if answer.Err != nil || answer.Repeat { // A retry is answered with the seq of an event that an earlier write made.
+		return eventKey{}
+	}
+	if w.ends == 0 {
+		return eventKey{conv: w.conv, seq: answer.Seq}
+	}
+	for _, e := range events { // A chunk's answer doesn't name the edit that ends its message.
+		if e.Streamed && e.ConvID == w.conv && e.Target == w.ends {
+			return eventKey{conv: w.conv, seq: e.Seq}
+		}
+	}
+	return eventKey{}
 }
 
 // note needs the lock.

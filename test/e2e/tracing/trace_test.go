@@ -127,6 +127,14 @@ func TestOneTraceFollowsAWrite(t *testing.T) {
 			t.Errorf("the write is %+v, and the hook got %q", write, hook)
 		}
 	})
+	t.Run("a stream's last chunk has the webhook of the edit that it makes", func(t *testing.T) {
+		seq, caller := edge.Backend(t).Post(C(small, "messages"), Frame{Streaming: true}).Ack().Seq, newCaller()
+		traced(edge.Backend(t), caller).Post(C(small, "messages", seq, "chunks"), Fields{"offset": 0, "text": "secret, streamed", "done": true})
+		commit := c.child(c.child(caller, "write append_chunk").traceparent(), "commit")
+		if got := b.traceparent(t, "/webhook", "secret, streamed"); got == "" || c.await(got).parent() != commit.traceparent() {
+			t.Errorf("the webhook got %q, and the commit is %+v", got, commit)
+		}
+	})
 	t.Run("a malformed traceparent is ignored", func(t *testing.T) {
 		traced(edge.Backend(t), "00-secret-01").Say(small, "secret, malformed")
 		if write := follow(t, "secret, malformed", "under_100"); write.ParentSpanID != "" {
