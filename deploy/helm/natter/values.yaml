@@ -1,4 +1,5 @@
 # See docs/deploying.md. Every flag in docs/configuration.md is also a variable, for `env` or for a Secret.
+# The chart itself gives --roles, --node, --drain, --replicas and the three listeners, from the values below where it has any.
 
 # Required: the image that you have built from the Dockerfile, with its tag.
 image: ""
@@ -8,7 +9,8 @@ imagePullSecrets: [] # Names of Secrets.
 secrets: [natter-servers]
 # A Secret whose keys become files in /etc/natter, for flags such as --nats-creds and --apns-key.
 secretFiles: ""
-# Variables of every node that are not secret. Put quotes around a number.
+# Variables of every node that are not secret. Put quotes around a number, and around true.
+# With NATTER_TLS_CERT here or in a group's `env`, that group's probes use HTTPS.
 env: {}
 
 # Copies of each stream: 3 on a NATS cluster, and 1 on a single server.
@@ -31,6 +33,7 @@ groups:
     replicas: 2
 
 # A node needs 512 MiB, plus what its sockets take, and keeps its heap within the limit.
+# Helm merges yours with these, so if you lower the limit, lower the request too.
 resources:
   requests: {cpu: 500m, memory: 1Gi}
   limits: {memory: 1Gi}

@@ -60,7 +60,9 @@ type container struct {
 	}
 }
 
-type probe struct{ HTTPGet struct{ Path, Port string } }
+type probe struct {
+	HTTPGet struct{ Path, Port, Scheme string }
+}
 
 func (o object) container() container { return o.Spec.Template.Spec.Containers[0] }
 
@@ -219,6 +221,18 @@ func TestTheChartsObjectsFitTogether(t *testing.T) {
 	}
 }
 
+// A node with a certificate answers plain HTTP with 400, so such a probe would restart it for ever.
+func TestProbesSpeakTLSToAGroupThatHasACertificate(t *testing.T) {
+	t.Parallel()
+	var got []string
+	for _, d := range deployments(render(t, `groups: {gateway: {env: {NATTER_TLS_CERT: /etc/natter/tls.crt, NATTER_TLS_KEY: /etc/natter/tls.key}}}`)) {
+		got = append(got, d.container().LivenessProbe.HTTPGet.Scheme, d.container().ReadinessProbe.HTTPGet.Scheme)
+	}
+	if !slices.Equal(got, []string{"HTTPS", "HTTPS", "HTTP", "HTTP"}) {
+		t.Errorf("the gateways' probes and then the sequencers' speak %q", got)
+	}
+}
+
 func TestTheChartRefusesMistakesByName(t *testing.T) {
 	t.Parallel()
 	for values, name := range map[string]string{
@@ -226,6 +240,7 @@ func TestTheChartRefusesMistakesByName(t *testing.T) {
 		`drainSecond: 5`:                         "drainSecond",
 		`files: file:///tmp`:                     "files",
 		`env: {NATTER_MAX_FILE_BYTES: 1000000}`:  "NATTER_MAX_FILE_BYTES", // Helm would print it as 1e+06.
+		`env: {NATTER_REPLICAS: "1"}`:            "NATTER_REPLICAS",       // The chart's own flag would win over it.
 		`groups: {gateway: {roles: [gateways]}}`: "roles",
 		`groups: {api: {roles: [api]}}`:          "replicas",
 	} {

@@ -3,6 +3,11 @@
 {{- $drain := ternary (int $.Values.drainSeconds) 0 (has "gateway" $group.roles) }}
 {{- /* A pod is told to stop before every proxy has heard that it is going, so it first serves on for a while. */}}
 {{- $linger := ternary 0 5 (empty (include "natter.serves" $group)) }}
+{{- $env := mergeOverwrite (dict) ($.Values.env | default dict) ($group.env | default dict) }}
+{{- range list "NATTER_ROLES" "NATTER_NODE" "NATTER_LISTEN" "NATTER_OPS_LISTEN" "NATTER_METRICS_LISTEN" "NATTER_DRAIN" "NATTER_REPLICAS" }}
+{{- if hasKey $env . }}{{ fail (printf "%s in env would do nothing, since the chart gives that flag itself: see values.yaml" .) }}{{ end }}
+{{- end }}
+{{- $scheme := ternary "HTTP" "HTTPS" (empty $env.NATTER_TLS_CERT) }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -76,7 +81,7 @@ spec:
             - name: POD_NAME
               valueFrom:
                 fieldRef: {fieldPath: metadata.name}
-            {{- range $variable, $value := mergeOverwrite (dict) ($.Values.env | default dict) ($group.env | default dict) }}
+            {{- range $variable, $value := $env }}
             - name: {{ quote $variable }}
               value: {{ quote $value }}
             {{- end }}
@@ -89,13 +94,13 @@ spec:
             - {name: metrics, containerPort: 8082}
           {{- /* This passes while the node waits for NATS or Postgres, which a restart would not bring back. */}}
           livenessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 6
           {{- /* Plain /readyz fails on every node at once when a single partition stops. */}}
           readinessProbe:
-            httpGet: {path: "/readyz?any", port: http}
+            httpGet: {path: "/readyz?any", port: http, scheme: {{ $scheme }}}
             periodSeconds: 3
             timeoutSeconds: 3
             failureThreshold: 3
