@@ -19,8 +19,14 @@ DIST ?= dist
 RELEASE_ENV = CGO_ENABLED=0 GOFLAGS="-trimpath $$(go env GOFLAGS)"
 # Of the tests that are run by hand, so that they are linted too.
 TAGS := freeze,sabotage,soak
-# These run a second time, on three shards. To save time, the race detector is left to test/e2e/shards and test/chaos.
+# The race detector makes a test several times slower, so these go without: they are about the operators' tools, set-ups and upgrades.
+# To have it on all, run: make test-go UNRACED=
+UNRACED ?= compat generated sim upgrade e2e/deploy e2e/installation e2e/mistakes e2e/shards e2e/verify
+PLAIN = $(filter $(addprefix %/test/,$(UNRACED)),$(shell go list $(PACKAGES)))
+RACED = $(filter-out $(PLAIN),$(shell go list $(PACKAGES)))
+# These run a second time, on three shards. There the race detector is left to test/chaos.
 SHARDED = $(filter ./test/e2e ./test/e2e/push,$(subst ./...,./test/e2e ./test/e2e/push,$(PACKAGES)))
+GO_TEST = go test -vet=off -count=1 $(TESTFLAGS)
 NODE_MODULES := web/node_modules/.package-lock.json
 
 # scripts/setup puts Node and Chromium here, where the system has none that will do.
@@ -48,12 +54,13 @@ $(SETUPS): setup-%:
 
 test: setup-all test-go test-web
 
-# The server is built once, with the race detector, for all the packages that start it.
+# The server is built once with the race detector and once without, for all the packages that start it.
 # The upgrade tests bundle the first release's TypeScript client.
-test-go: setup-go $(NODE_MODULES)
+test-go: setup-go build $(NODE_MODULES)
 	go build -race -ldflags=-w -o bin/natter-race ./cmd/natter
-	GORACE=atexit_sleep_ms=0 NATTER_TEST_BINARY="$(CURDIR)/bin/natter-race" go test -race -vet=off -count=1 $(TESTFLAGS) $(PACKAGES)
-	$(if $(SHARDED),$(RELEASE_ENV) NATTER_TEST_SHARDS=3 go test -vet=off -count=1 $(TESTFLAGS) $(SHARDED))
+	$(if $(RACED),GORACE=atexit_sleep_ms=0 NATTER_TEST_BINARY="$(CURDIR)/bin/natter-race" $(GO_TEST) -race $(RACED))
+	$(if $(PLAIN),$(RELEASE_ENV) NATTER_TEST_BINARY="$(CURDIR)/bin/natter" $(GO_TEST) $(PLAIN))
+	$(if $(SHARDED),$(RELEASE_ENV) NATTER_TEST_BINARY="$(CURDIR)/bin/natter" NATTER_TEST_SHARDS=3 $(GO_TEST) $(SHARDED))
 	$(RELEASE_ENV) go test ./test/sim -run Simulation -seeds 3000
 
 # Uses the chromium and the firefox-esr on the PATH, or the browsers that CHROMIUM and FIREFOX name.

@@ -69,10 +69,13 @@ func newStory(t *testing.T) *story {
 	return s
 }
 
-// Commit notes what the rules decided, on its way to the store.
+// Commit notes what the store has taken. The applier decides again after a commit that a used key refuses.
 func (s *story) Commit(ctx context.Context, from, to postgres.Checkpoint, c *rules.Changes) error {
-	s.events, s.receipts = append(s.events, c.Events...), append(s.receipts, c.Receipts...)
-	return s.Store.Commit(ctx, from, to, c)
+	err := s.Store.Commit(ctx, from, to, c)
+	if err == nil {
+		s.events, s.receipts = append(s.events, c.Events...), append(s.receipts, c.Receipts...)
+	}
+	return err
 }
 
 func (s *story) run(t *testing.T, d *datadriven.TestData) string {
