@@ -19,12 +19,12 @@ DIST ?= dist
 RELEASE_ENV = CGO_ENABLED=0 GOFLAGS="-trimpath $$(go env GOFLAGS)"
 # Of the tests that are run by hand, so that they are linted too.
 TAGS := freeze,sabotage,soak
-# The race detector makes a test several times slower, so these go without: they are about the operators' tools, set-ups and upgrades.
-# To have it on all, run: make test-go UNRACED=
-UNRACED ?= compat generated sim upgrade e2e/deploy e2e/installation e2e/mistakes e2e/shards e2e/verify
+# The race detector makes a test several times slower, so these go without. Most are about the operators' tools, set-ups and upgrades,
+# and test/chaos has floods, splits and moves with it. To have it on all, run: make test-go UNRACED=
+UNRACED ?= compat generated sim upgrade e2e/deploy e2e/fair e2e/installation e2e/mistakes e2e/shards e2e/verify
 PLAIN = $(filter $(addprefix %/test/,$(UNRACED)),$(shell go list $(PACKAGES)))
 RACED = $(filter-out $(PLAIN),$(shell go list $(PACKAGES)))
-# These run a second time, on three shards. There the race detector is left to test/chaos.
+# These run a second time, without it, on three shards.
 SHARDED = $(filter ./test/e2e ./test/e2e/push,$(subst ./...,./test/e2e ./test/e2e/push,$(PACKAGES)))
 GO_TEST = go test -vet=off -count=1 $(TESTFLAGS)
 NODE_MODULES := web/node_modules/.package-lock.json
