@@ -21,6 +21,9 @@ type statement struct {
 // NewBatch returns a batch whose statements are planned once, and on indexes.
 func NewBatch() *Batch { return new(Batch) }
 
+// NewScan returns a batch whose statements read whole tables, so their plans are left to Postgres.
+func NewScan() *Batch { return &Batch{freePlans: true} }
+
 // Exec adds a statement whose rows are not wanted.
 func (b *Batch) Exec(sql string, args ...any) { b.Query(nil, sql, args...) }
 
@@ -69,7 +72,7 @@ func (db *DB) Query(ctx context.Context, each func(Row) error, sql string, args 
 
 // Scan runs a statement that reads whole tables, so its plan is left to Postgres, and it may take as long as ctx lasts.
 func (db *DB) Scan(ctx context.Context, each func(Row) error, sql string, args ...any) error {
-	b := &Batch{freePlans: true}
+	b := NewScan()
 	b.Query(each, sql, args...)
 	return db.send(ctx, b)
 }

@@ -82,7 +82,7 @@ func (db *DB) isCurrent(ctx context.Context, newest int) (bool, error) {
 
 // lockVersions waits for any other node's migration, and returns the version that the tables then have.
 func (db *DB) lockVersions(ctx context.Context, tx pgx.Tx) (version int, _ error) {
-	setUp := fmt.Sprintf("SELECT pg_advisory_xact_lock(%d); SET LOCAL lock_timeout = '%s'; SET LOCAL statement_timeout = 0", migrationLock, lockTimeout)
+	setUp := fmt.Sprintf("SELECT pg_advisory_xact_lock(%d); SET LOCAL lock_timeout = '%s'; SET LOCAL statement_timeout = 0; %s", migrationLock, lockTimeout, freePlansForBatch)
 	if _, err := tx.Exec(ctx, setUp); err != nil {
 		return 0, err
 	}

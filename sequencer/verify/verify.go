@@ -109,7 +109,7 @@ const longestStatement = 24 * time.Hour
 func scan(ctx context.Context, db *postgres.DB, each func(postgres.Row) error, sql string, args ...any) error {
 	ctx, cancel := context.WithTimeout(ctx, longestStatement)
 	defer cancel()
-	b := new(postgres.Batch)
+	b := postgres.NewScan()
 	b.Exec(`SELECT set_config('statement_timeout', '0', true), set_config('plan_cache_mode', 'force_custom_plan', true),
 		set_config('enable_nestloop', 'off', true), set_config('jit', 'off', true)`)
 	b.Query(each, sql, args...)
