@@ -22,8 +22,10 @@ TAGS := freeze,sabotage,soak
 # The race detector makes a test several times slower, so these go without. Most are about the operators' tools, set-ups and upgrades,
 # and test/chaos has floods, splits and moves with it. To have it on all, run: make test-go UNRACED=
 UNRACED ?= compat generated sim upgrade e2e/deploy e2e/fair e2e/installation e2e/mistakes e2e/shards e2e/verify
-PLAIN = $(filter $(addprefix %/test/,$(UNRACED)),$(shell go list $(PACKAGES)))
-RACED = $(filter-out $(PLAIN),$(shell go list $(PACKAGES)))
+# With -e, a package that can't be loaded stays in the list, and so fails its test.
+LISTED = $(shell go list -e $(PACKAGES))
+PLAIN = $(filter $(addprefix %/test/,$(UNRACED)),$(LISTED))
+RACED = $(filter-out $(addprefix %/test/,$(UNRACED)),$(LISTED))
 # These run a second time, without it, on three shards.
 SHARDED = $(filter ./test/e2e ./test/e2e/push,$(subst ./...,./test/e2e ./test/e2e/push,$(PACKAGES)))
 GO_TEST = go test -vet=off -count=1 $(TESTFLAGS)
